@@ -1,0 +1,15 @@
+//! The field of radlabel, with no tensors and no I/O: reports, their segments and findings, and measures over them.
+
+pub mod align;
+pub mod crf;
+pub mod markup;
+pub mod ontology;
+pub mod report;
+pub mod span;
+pub mod tags;
+pub mod validate;
+pub mod words;
+
+pub use ontology::{Ontology, Urgency};
+pub use report::{Attribute, Change, Entity, Finding, Report, Segment, Side, Size, Status};
+pub use span::{Offsets, Span};
