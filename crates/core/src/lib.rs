@@ -1,10 +1,13 @@
 //! The field of radlabel, with no tensors and no I/O: reports, their segments and findings, and measures over them.
 
 pub mod align;
+pub mod chexpert;
 pub mod crf;
+pub mod edit;
 pub mod markup;
 pub mod ontology;
 pub mod report;
+pub mod sections;
 pub mod span;
 pub mod tags;
 pub mod validate;
