@@ -1,0 +1,127 @@
+//! One report of the archive: as it came, what the model said, and what a person made of it.
+
+use std::rc::Rc;
+
+use radlabel_core::{Offsets, Ontology, Report};
+use radlabel_formats::{Cell, Error, Problem, Record};
+use serde::{Deserialize, Serialize};
+
+use super::Labels;
+
+/// The column of every export that says whether a report was reviewed.
+pub const REVIEW_COLUMN: &str = "radlabel_review";
+/// The field of JSONL that holds the model's answer beside a person's.
+const ANSWER_FIELD: &str = "radlabel_answer";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Answer {
+    /// The model's version.
+    pub model: Rc<str>,
+    /// Identical reports share theirs.
+    pub report: Rc<Labels>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Review {
+    /// If not, the answer was accepted as it was.
+    pub corrected: bool,
+    pub report: Rc<Labels>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Unlabelled,
+    Unreviewed,
+    Accepted,
+    Corrected,
+}
+
+impl State {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unlabelled => "unlabelled",
+            Self::Unreviewed => "unreviewed",
+            Self::Accepted => "accepted",
+            Self::Corrected => "corrected",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    pub record: Record,
+    pub answer: Option<Answer>,
+    pub review: Option<Review>,
+}
+
+impl Entry {
+    pub fn new(record: Record) -> Self {
+        Self { record, answer: None, review: None }
+    }
+
+    /// Takes over the labels that came with a record: as a model's answer if one is named, or else as a person's.
+    pub fn import(mut record: Record, ontology: &Ontology) -> Result<Self, Error> {
+        let cell = |name| record.column(name).map(Cell::as_str);
+        let has = |name| matches!(record.column(name), Some(Cell::Json(list)) if list.starts_with('['));
+        let (own, other) = if ontology.tags_entities() { ("entities", "segments") } else { ("segments", "entities") };
+        let (mut answer, mut review) = (None, None);
+        match (cell(REVIEW_COLUMN), cell("model")) {
+            // Another model's labels, or damaged ones, are made anew.
+            (None | Some("unreviewed"), Some(model)) => {
+                let report = record.labelled(ontology).ok().filter(|_| has(own));
+                answer = report.map(|report| Answer { model: model.into(), report: Rc::new(Labels::new(report)) });
+            }
+            (state, _) if has(own) => {
+                let report = Rc::new(Labels::new(record.labelled(ontology)?));
+                review = Some(Review { corrected: state != Some("accepted"), report });
+                answer = record.field(ANSWER_FIELD)?;
+            }
+            _ if has(other) => {
+                let cause = format!("it holds {other}, which this model does not give; choose their model first");
+                return Err(record.error(Problem::invalid(cause)));
+            }
+            _ => {}
+        }
+        let taken = ["labels", "findings", "segments", "entities"].map(|name| (has(own) && has(name)).then_some(name));
+        let is_taken = |name: &str| [REVIEW_COLUMN, ANSWER_FIELD].contains(&name) || taken.contains(&Some(name));
+        let scope_taken = has(own);
+        record.columns.retain(|(name, _)| !(is_taken(name) || scope_taken && name == "out_of_scope"));
+        Ok(Self { record, answer, review })
+    }
+
+    /// The record to write, with its state of review, and the report whose labels go with it.
+    pub fn export(mut self, with_answer: bool) -> (Record, Report) {
+        let report = self.report();
+        self.record.set_column(REVIEW_COLUMN, self.state().name());
+        if let Some(answer) = self.answer.filter(|_| with_answer && self.review.is_some()) {
+            self.record.set_column(ANSWER_FIELD, Cell::json(&answer).expect("an answer is plain data"));
+        }
+        (self.record, report)
+    }
+
+    pub fn state(&self) -> State {
+        match (&self.review, &self.answer) {
+            (Some(Review { corrected: true, .. }), _) => State::Corrected,
+            (Some(_), _) => State::Accepted,
+            (None, Some(_)) => State::Unreviewed,
+            (None, None) => State::Unlabelled,
+        }
+    }
+
+    /// The person's labels if there are any, or else the model's.
+    pub fn labels(&self) -> Option<&Rc<Labels>> {
+        self.review.as_ref().map(|review| &review.report).or(self.answer.as_ref().map(|answer| &answer.report))
+    }
+
+    pub fn report(&self) -> Report {
+        self.report_with(self.labels().map(Rc::as_ref))
+    }
+
+    pub fn report_with(&self, labels: Option<&Labels>) -> Report {
+        let mut report = labels.map(Labels::bare).unwrap_or_default();
+        let offsets = Offsets::new(&self.record.text);
+        report.segments.iter_mut().flatten().for_each(|segment| segment.text = offsets.slice(segment.span()).into());
+        report.entities.iter_mut().flatten().for_each(|entity| entity.text = offsets.slice(entity.span()).into());
+        Report { id: self.record.id.as_str().to_owned(), text: self.record.text.clone(), ..report }
+    }
+}
