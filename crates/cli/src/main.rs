@@ -1,1 +1,56 @@
-fn main() {}
+//! The `radlabel` command. Each subcommand is a module with `Args` and `run`.
+
+mod completions;
+mod folders;
+mod info;
+mod inputs;
+mod label;
+mod labelled;
+mod messages;
+mod model;
+mod output;
+mod workers;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// The exit status of a command that could not do its work, which is also clap's for bad arguments.
+const FAILED: u8 = 2;
+
+/// Splits radiology reports into segments and labels their findings, on your own device.
+///
+/// A research and teaching tool, and no medical device.
+#[derive(Parser)]
+#[command(name = "radlabel", version, propagate_version = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Label(Box<label::Args>),
+    Info(info::Args),
+    Completions(completions::Args),
+}
+
+fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Label(args) => label::run(&args),
+        Command::Info(args) => info::run(&args),
+        Command::Completions(args) => completions::run(&args),
+    };
+    result.unwrap_or_else(|error| {
+        // Whoever closed the pipe, such as `head`, has all that it wants.
+        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        messages::say(format_args!("{error:#}"));
+        ExitCode::from(FAILED)
+    })
+}

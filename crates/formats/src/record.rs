@@ -76,6 +76,12 @@ impl Record {
         Self { id: id.into(), text: text.into(), ..Self::default() }
     }
 
+    /// About how many bytes it takes in memory.
+    pub fn size(&self) -> usize {
+        let column = |(name, cell): &(String, Cell)| size_of::<(String, Cell)>() + name.len() + cell.as_str().len();
+        self.id.as_str().len() + self.text.len() + self.columns.iter().map(column).sum::<usize>()
+    }
+
     pub fn column(&self, name: &str) -> Option<&Cell> {
         self.columns.iter().find(|(other, _)| other == name).map(|(_, cell)| cell)
     }

@@ -77,7 +77,7 @@ fn key(name: &str) -> String {
 pub fn is_prose(cell: &str) -> bool {
     let cell = cell.trim();
     // "Accession No." is a name, and "Normal." is a report.
-    let is_sentence = cell.ends_with('.') && cell.rsplit(' ').next().is_some_and(|word| word.len() > 4);
+    let is_sentence = cell.ends_with('.') && !["no", "nr", "num"].iter().any(|short| key(cell).ends_with(short));
     is_sentence || cell.len() > LONGEST_NAME || cell.split_whitespace().nth(4).is_some()
 }
 

@@ -40,6 +40,8 @@ pub struct ReadOptions {
     pub id_column: Option<String>,
     /// The table starts with its first report, as the CheXpert labeler's input does.
     pub no_header: bool,
+    /// A table whose first rows name no column of reports has no header, however much its first row looks like one.
+    pub header_optional: bool,
     /// The sheet of a workbook. The default is every visible sheet that has a column of reports.
     pub sheet: Option<String>,
 }

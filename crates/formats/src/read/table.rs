@@ -31,6 +31,13 @@ impl Row {
         Names::new(self.cells[..self.width()].iter().map(Cell::as_str))
     }
 
+    /// Whether the row starts with digits, as an id does and a column's name does not.
+    fn has_number(&self) -> bool {
+        let is_number =
+            |cell: &str| cell.as_bytes().windows(cell.len().clamp(1, 3)).any(|w| w.iter().all(u8::is_ascii_digit));
+        self.cells.first().is_some_and(|cell| is_number(cell.as_str()))
+    }
+
     pub fn has_prose(&self) -> bool {
         self.cells.iter().any(|cell| is_prose(cell.as_str()))
     }
@@ -79,11 +86,13 @@ impl<'a> Table<'a> {
         let rows: Vec<&Row> = sample.iter().flatten().collect();
         let width = rows.iter().map(|row| row.width()).max().unwrap_or(0);
         let first_full = rows.iter().position(|row| row.width() * 2 > width);
+        let names_columns = options.text_columns.iter().any(|name| name.parse::<usize>().is_err());
         let named = find_header(&rows, options);
         let header = match named {
             _ if options.no_header => None,
             Some(found) => Some(found),
-            None => first_full.filter(|&i| !rows[i].has_prose()),
+            None if options.header_optional && options.text_columns.is_empty() && width <= 2 => None,
+            None => first_full.filter(|&i| !rows[i].has_prose() && (names_columns || !rows[i].has_number())),
         };
         let (mut cells, mut fault) = (Vec::new(), None);
         let (names, choice) = match header {
