@@ -12,13 +12,13 @@ pub fn split(text: &str) -> Vec<Span> {
     split_where(text, |_, _| false)
 }
 
-/// Splits as [`split`] does, and also before each word for which `also` holds, given the word before it and the word.
-pub(crate) fn split_where(text: &str, also: impl Fn(&Word, &Word) -> bool) -> Vec<Span> {
+/// Splits as [`split`] does, and also before each word for which `also` holds, given the words before it and the word.
+pub(crate) fn split_where(text: &str, also: impl Fn(&[Word], &Word) -> bool) -> Vec<Span> {
     let words = words(text);
     let (mut sentences, mut first, mut stopped) = (Vec::new(), 0, false);
     for (i, word) in words.iter().enumerate() {
         let closes = word.gap == Gap::None && !word.text.starts_with(char::is_alphanumeric);
-        if stopped && !closes || i > first && also(&words[i - 1], word) {
+        if stopped && !closes || i > first && also(&words[..i], word) {
             sentences.push(span_of(&words, &(first..i)));
             (first, stopped) = (i, false);
         }

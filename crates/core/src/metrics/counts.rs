@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::Pair;
 use super::entities::{EntityTally, entity_matches};
 use super::matching::{Boundary, Matching, labels_of};
 use super::tally::{Tallies, Tally, ratio};
@@ -41,11 +42,11 @@ impl<'a> Counts<'a> {
         let [expected, given] = [reference, predicted].map(|report| report_labels(report, ontology));
         counts.reports.count(&expected, &given);
         counts.same_labels = (expected == given).into();
-        if states_findings(reference) {
+        if by_status((reference, predicted)) {
             let [expected, given] = [reference, predicted].map(|report| statuses(report).into_iter().collect());
             counts.status = Tally::of(&expected, &given);
         }
-        if reference.segments.is_some() {
+        if by_segment((reference, predicted)) {
             counts.count_segments(&Matching::new(reference, predicted));
         }
         counts
@@ -128,9 +129,16 @@ fn macro_means(tallies: &Tallies) -> [f64; 4] {
     [tallies.macro_mean(Tally::precision), tallies.macro_mean(Tally::recall), tallies.macro_mean(Tally::f1), mcc]
 }
 
-/// A reference that has only report-level labels says nothing about the status of any finding.
-pub fn states_findings(reference: &Report) -> bool {
-    reference.segments.is_some() || !reference.findings.is_empty()
+/// Whether segments can be compared. A report that was wrongly flagged has missed all of its segments.
+pub fn by_segment((reference, predicted): Pair) -> bool {
+    let is_segmented = predicted.segments.is_some() || predicted.out_of_scope.is_some();
+    reference.out_of_scope.is_none() && reference.segments.is_some() && is_segmented
+}
+
+/// Whether statuses can be compared. A report that has only labels says nothing of them.
+pub fn by_status((reference, predicted): Pair) -> bool {
+    let has_only_labels = |one: &Report| one.segments.is_none() && one.findings.is_empty() && !one.labels.is_empty();
+    reference.out_of_scope.is_none() && !has_only_labels(reference) && !has_only_labels(predicted)
 }
 
 fn findings(report: &Report) -> impl Iterator<Item = &Finding> {

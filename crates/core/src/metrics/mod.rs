@@ -1,14 +1,27 @@
 //! How well predicted labels agree with reference labels. docs/evaluation.md defines each measure.
 
+mod bootstrap;
+mod calibration;
 mod counts;
 mod entities;
+mod errors;
+mod evaluation;
 mod matching;
+mod pairing;
 mod tally;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 
+pub use self::calibration::Band;
 use self::counts::Counts;
+pub(crate) use self::counts::by_segment;
+pub use self::errors::{Confusion, ErrorTypes, Labelling, Mistake, mistakes};
+pub use self::evaluation::{Evaluation, LabelScores, Ratios, TypeScores};
 pub use self::matching::Boundary;
+pub use self::pairing::{Unpaired, pair};
+pub use self::tally::MIN_SUPPORT;
 use crate::{Ontology, Report};
 
 /// A reference, and what was predicted for the same text. Both are rolled up.
