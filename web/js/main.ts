@@ -40,7 +40,7 @@ async function main(): Promise<void> {
 
 // A file that is dropped beside its target would replace the page, and all the work in it.
 for (const type of ["dragover", "drop"] as const) {
-  addEventListener(type, (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
+  document.addEventListener(type, (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
 }
 
 main().catch((error: Error) => {

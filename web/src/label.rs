@@ -66,14 +66,16 @@ pub fn LabelView(props: &LabelViewProps) -> Html {
                 <div class="card-head">
                     <h2><label for="report">{ "Report" }</label></h2>
                     if !text.is_empty() {
-                        <button class="quiet" onclick={action(&on_input, |set| set.emit(AttrValue::default()))}>{ "Clear" }</button>
+                        <button class="quiet" onclick={action(&on_input, |set| set.emit(AttrValue::default()))}>
+                            { "Clear" }
+                        </button>
                     }
                 </div>
                 <TextBox
                     id="report"
                     value={&*text}
                     on_input={&on_input}
-                    placeholder={if entities { "Escriba o pegue un informe" } else { "Type or paste a chest X-ray report" }}
+                    placeholder={if entities { "Escriba o pegue un informe" } else { "Type or paste a chest report" }}
                 />
                 <div class="row samples" role="group" aria-label="Samples">
                     <span class="muted">{ "Try a sample" }</span>

@@ -11,7 +11,11 @@ pub struct FindingChipProps {
 
 #[component]
 pub fn FindingChip(FindingChipProps { title, status }: &FindingChipProps) -> Html {
-    html! { <span class={classes!("chip", status.name())}>{ title }{ " " }<span class="status">{ status.name() }</span></span> }
+    html! {
+        <span class={classes!("chip", status.name())}>
+            { title }{ " " }<span class="status">{ status.name() }</span>
+        </span>
+    }
 }
 
 /// A segment's findings, attributes and notes.

@@ -29,6 +29,7 @@ pub struct TextBoxProps {
 /// A text area for report text. Spelling checks, writing aids and autofill are off, as they can send text away.
 #[component]
 pub fn TextBox(props: &TextBoxProps) -> Html {
+    let typed = |event: InputEvent| event.target_unchecked_into::<HtmlTextAreaElement>().value().into();
     html! {
         <textarea
             id={&props.id}
@@ -41,7 +42,7 @@ pub fn TextBox(props: &TextBoxProps) -> Html {
             autocapitalize="off"
             writingsuggestions="false"
             data-gramm="false"
-            oninput={props.on_input.reform(|event: InputEvent| event.target_unchecked_into::<HtmlTextAreaElement>().value().into())}
+            oninput={props.on_input.reform(typed)}
         />
     }
 }

@@ -173,15 +173,30 @@ impl Session {
         let (session, Some(index)) = (self.clone(), self.chosen()) else {
             return html! { <p class="muted">{ "Click a highlight to change it, or select words and press New." }</p> };
         };
-        let on_edit = Callback::from(move |edit| session.edit(Ok(vec![edit])));
+        let on_edit = Callback::from(move |edit| {
+            // Once a label is added, the keys are shortcuts again.
+            if session.element(".add-label:focus").is_some() {
+                session.focus(".correctable");
+            }
+            session.edit(Ok(vec![edit]));
+        });
         if let Some(entity) = self.report.entities().get(index) {
             let options: Vec<_> = self.ontology.entities.iter().map(|t| (t.name.clone(), t.title.clone())).collect();
             let on_change = on_edit.reform(move |kind| Edit::EntityType(index, kind));
             return html! {
-                <div class="entity-editor"><Select label="Type" {options} value={entity.kind.clone()} {on_change} /></div>
+                <div class="entity-editor">
+                    <Select label="Type" {options} value={entity.kind.clone()} {on_change} />
+                </div>
             };
         }
-        html! { <SegmentEditor segment={self.report.segments()[index].clone()} {index} ontology={&self.ontology} {on_edit} /> }
+        html! {
+            <SegmentEditor
+                segment={self.report.segments()[index].clone()}
+                {index}
+                ontology={&self.ontology}
+                {on_edit}
+            />
+        }
     }
 
     /// For a screen reader, which is not told of a change of outline.

@@ -81,7 +81,9 @@ fn draw(nodes: &[Node], offsets: &Offsets, props: &HighlightedProps) -> Html {
             }
             html! {
                 <>
-                    <mark {class} data-index={index.to_string()} data-type={kind}>{ draw(children, offsets, props) }</mark>
+                    <mark {class} data-index={index.to_string()} data-type={kind}>
+                        { draw(children, offsets, props) }
+                    </mark>
                     { chips }
                 </>
             }

@@ -39,7 +39,9 @@ pub fn SegmentEditor(SegmentEditorProps { segment, index, ontology, on_edit }: &
     let list = use_memo((), |()| format!("labels-{}", js_sys::Math::random()));
     let edit = |edit: Edit| on_edit.reform(move |_: MouseEvent| edit.clone());
     let remove = |title: &str, removal| {
-        html! { <button class="quiet" aria-label={format!("Remove {title}")} onclick={edit(removal)}>{ "Remove" }</button> }
+        html! {
+            <button class="quiet" aria-label={format!("Remove {title}")} onclick={edit(removal)}>{ "Remove" }</button>
+        }
     };
     let onsubmit = {
         let (input, problem, ontology, on_edit) = (input.clone(), problem.setter(), ontology.clone(), on_edit.clone());
@@ -50,8 +52,6 @@ pub fn SegmentEditor(SegmentEditorProps { segment, index, ontology, on_edit }: &
             problem.set(name.err());
             let Ok(name) = name else { return };
             input.set_value("");
-            // Letting go of the field gives the keys back to the shortcuts.
-            input.blur().ok();
             on_edit.emit(match ontology.is_note(name) {
                 true => Edit::Note(index, name.to_owned(), true),
                 false => Edit::Finding(index, name.to_owned(), Some(Status::Present)),
@@ -60,12 +60,15 @@ pub fn SegmentEditor(SegmentEditorProps { segment, index, ontology, on_edit }: &
     };
     let attribute = |&kind: &Attribute| {
         let values = (0..kind.value_count()).map(|i| (i.to_string(), capitalised(kind.value_name(i))));
+        // An absent finding can still be marked as resolved.
+        let disabled =
+            if kind == Attribute::Change { segment.findings.is_empty() } else { !segment.takes_attributes() };
         html! {
             <Select
                 label={capitalised(kind.name())}
                 options={Vec::from_iter([(String::new(), "Not stated".to_owned())].into_iter().chain(values))}
                 value={segment.attribute(kind).map(|i| i.to_string()).unwrap_or_default()}
-                disabled={if kind == Attribute::Change { segment.findings.is_empty() } else { !segment.takes_attributes() }}
+                {disabled}
                 on_change={on_edit.reform(move |value: String| Edit::Attribute(index, kind, value.parse().ok()))}
             />
         }
@@ -78,7 +81,9 @@ pub fn SegmentEditor(SegmentEditorProps { segment, index, ontology, on_edit }: &
                         <span class="title">
                             { ontology.title(&finding.name) }
                             if let Some(score) = finding.score {
-                                <span class="muted" title="How sure the model is">{ format!(" {:.0}%", score * 100.0) }</span>
+                                <span class="muted" title="How sure the model is">
+                                    { format!(" {:.0}%", score * 100.0) }
+                                </span>
                             }
                         </span>
                         <span class="switch" role="group" aria-label={ontology.title(&finding.name).to_owned()}>
@@ -105,7 +110,13 @@ pub fn SegmentEditor(SegmentEditorProps { segment, index, ontology, on_edit }: &
                 <form class="row grow" {onsubmit}>
                     <label class="field grow">
                         { "Add a finding or note" }
-                        <input ref={input} class="add-label" list={list.to_string()} spellcheck="false" autocomplete="off" />
+                        <input
+                            ref={input}
+                            class="add-label"
+                            list={list.to_string()}
+                            spellcheck="false"
+                            autocomplete="off"
+                        />
                     </label>
                     <datalist id={list.to_string()}>
                         for name in ontology.names() {

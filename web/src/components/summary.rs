@@ -149,7 +149,9 @@ pub fn OutOfScope(props: &OutOfScopeProps) -> Html {
         <div class="banner" role="status">
             <p>{ message }</p>
             if props.offer && kind == "spanish" {
-                <button class="primary" onclick={models.choose.reform(|_| Source::Spanish)}>{ "Use the Spanish model" }</button>
+                <button class="primary" onclick={models.choose.reform(|_| Source::Spanish)}>
+                    { "Use the Spanish model" }
+                </button>
             }
         </div>
     }

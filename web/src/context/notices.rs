@@ -38,7 +38,10 @@ pub fn NoticesProvider(props: &ProviderProps) -> Html {
             { props.children.clone() }
             <div class="notices" aria-live="polite">
                 if let Some(Notice { text, error }) = &*notice {
-                    <div class={classes!("notice", error.then_some("error"))} role={if *error { "alert" } else { "status" }}>
+                    <div
+                        class={classes!("notice", error.then_some("error"))}
+                        role={if *error { "alert" } else { "status" }}
+                    >
                         <p>{ text }</p>
                         <button onclick={dismiss}>{ "Dismiss" }</button>
                     </div>

@@ -37,18 +37,26 @@ pub fn Footer() -> Html {
     html! {
         <footer class="bottom">
             <div class="row">
-                <button class="toggle" role="switch" aria-checked={(keep.0 != Keeping::Off).to_string()} onclick={toggle}>
+                <button
+                    class="toggle"
+                    role="switch"
+                    aria-checked={(keep.0 != Keeping::Off).to_string()}
+                    onclick={toggle}
+                >
                     { "Keep on this device" }
                 </button>
                 <span class={classes!((keep.0 == Keeping::Elsewhere).then_some("problem"))} role="status">
                     { match keep.0 {
                         Keeping::Off => "Nothing is stored, and nothing leaves this device.",
                         Keeping::On => "Your work is stored in this browser, and never sent.",
-                        Keeping::Elsewhere => "Another tab holds the kept work. This tab keeps nothing until that one closes.",
+                        Keeping::Elsewhere => "Another tab holds the kept work. This one keeps nothing for now.",
                     } }
                 </span>
                 if keep.0 != Keeping::Off {
-                    <button class="quiet danger" onclick={action(&notices, move |notices| erase(keep, notices.clone()))}>
+                    <button
+                        class="quiet danger"
+                        onclick={action(&notices, move |notices| erase(keep, notices.clone()))}
+                    >
                         { "Erase kept work" }
                     </button>
                 }

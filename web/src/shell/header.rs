@@ -95,5 +95,7 @@ fn ModelChoice() -> Html {
 #[component]
 fn ThemeButton() -> Html {
     let toggle = |_| document().document_element().and_then(|root| root.toggle_attribute("data-other-theme").ok());
-    html! { <button class="quiet theme" title="Light or dark" onclick={move |event| _ = toggle(event)}>{ "Theme" }</button> }
+    html! {
+        <button class="quiet theme" title="Light or dark" onclick={move |event| _ = toggle(event)}>{ "Theme" }</button>
+    }
 }

@@ -36,9 +36,9 @@ pub fn Help() -> Html {
     html! {
         <div class="help" tabindex="0" role="group" aria-label="Help text">
             <p>
-                { "radlabel splits a report into segments, each of which says one thing, and labels them on this device. \
-                   The shipped models learned from model-written, model-labelled reports, and they make mistakes. \
-                   Check the evidence before you rely on a label." }
+                { "radlabel splits a report into segments, each of which says one thing, and labels them on this \
+                   device. The shipped models learned from model-written, model-labelled reports, and they make \
+                   mistakes. Check the evidence before you rely on a label." }
             </p>
             <h3>{ "Status" }</h3>
             <dl>

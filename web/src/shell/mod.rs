@@ -67,7 +67,9 @@ fn Frame() -> Html {
                         hidden={view != *current}
                     >
                         if visited.borrow().contains(&view) {
-                            <ContextProvider<Shown> context={Shown(view == *current)}>{ content(view) }</ContextProvider<Shown>>
+                            <ContextProvider<Shown> context={Shown(view == *current)}>
+                                { content(view) }
+                            </ContextProvider<Shown>>
                         }
                     </div>
                 }

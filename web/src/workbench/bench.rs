@@ -178,7 +178,9 @@ pub fn Bench(props: &BenchProps) -> Html {
                         <div class="row no-print">
                             <button class="quiet danger" onclick={clear}>{ "Remove all" }</button>
                             { pickers("") }
-                            <button class="primary" onclick={action(&exporting, |open| open.set(true))}>{ "Export…" }</button>
+                            <button class="primary" onclick={action(&exporting, |open| open.set(true))}>
+                                { "Export…" }
+                            </button>
                         </div>
                     </div>
                 }
@@ -214,7 +216,9 @@ fn welcome(scene: &Scene, pickers: Html) -> Html {
     html! {
         <section class="card welcome">
             <h2>{ "Label a whole archive" }</h2>
-            <p>{ "Drop files or a folder here. Find a cohort, check and correct its labels, and export the result." }</p>
+            <p>
+                { "Drop files or a folder here. Find a cohort, check and correct its labels, and export the result." }
+            </p>
             <div class="row">{ pickers }</div>
             <p class="muted">
                 { "Excel, CSV, text, JSON, JSONL, HL7, FHIR, DICOM SR, Open-I XML and brat. \

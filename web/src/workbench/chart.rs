@@ -34,6 +34,7 @@ pub fn Chart(ChartProps { scene, on_change }: &ChartProps) -> Html {
         let parts: Vec<_> =
             statuses.iter().map(|&status| (status, counts[status as usize])).filter(|part| part.1 > 0).collect();
         let tip: Vec<_> = parts.iter().map(|(status, count)| format!("{} {status}", number(*count))).collect();
+        let hue = ontology.tags_entities().then(|| entity_class(name, ontology));
         html! {
             <li key={name}>
                 <button
@@ -47,7 +48,7 @@ pub fn Chart(ChartProps { scene, on_change }: &ChartProps) -> Html {
                     <span class="bar">
                         for (status, count) in parts {
                             <span
-                                class={if ontology.tags_entities() { entity_class(name, ontology) } else { status.to_string() }}
+                                class={hue.clone().unwrap_or(status.to_string())}
                                 style={format!("width: {:.1}%", 100.0 * count as f64 / longest as f64)}
                             />
                         }
@@ -62,7 +63,9 @@ pub fn Chart(ChartProps { scene, on_change }: &ChartProps) -> Html {
                 <h3 class="grow">{ "How often" }</h3>
                 if !ontology.tags_entities() {
                     for status in &statuses {
-                        <span class="legend"><span class="bar"><span class={status.name()} /></span>{ status.name() }</span>
+                        <span class="legend">
+                            <span class="bar"><span class={status.name()} /></span>{ status.name() }
+                        </span>
                     }
                 }
             </div>

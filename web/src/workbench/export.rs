@@ -54,6 +54,7 @@ pub fn ExportDialog(ExportDialogProps { scene, on_close }: &ExportDialogProps) -
         (false, format!("All ({})", counted(archive.entries().len(), "report"))),
         (true, format!("Filtered ({})", counted(scene.hits.indices.len(), "report"))),
     ];
+    let scopes = &scopes[..if scene.filter.narrows() { 2 } else { 1 }];
     let parts = [
         (Rows::Reports, "A report"),
         (Rows::Segments, if ontology.tags_entities() { "An entity" } else { "A segment" }),
@@ -80,14 +81,16 @@ pub fn ExportDialog(ExportDialogProps { scene, on_close }: &ExportDialogProps) -
         <Dialog title="Export" {on_close}>
             <div class="row">
                 { choice("Format", &formats, &format, setting(&format)) }
-                { choice("Which", &scopes[..if scene.filter.narrows() { 2 } else { 1 }], &filtered, setting(&filtered)) }
+                { choice("Which", scopes, &filtered, setting(&filtered)) }
                 if is_table {
                     { choice("A row for", &parts, &rows, setting(&rows)) }
                 }
             </div>
             <p class="muted">{ described(*format).1 }</p>
             if count < asked {
-                <p class="banner">{ format!("This leaves out {} not yet labelled.", counted(asked - count, "report")) }</p>
+                <p class="banner">
+                    { format!("This leaves out {} not yet labelled.", counted(asked - count, "report")) }
+                </p>
             }
             if let Some(problem) = &*problem {
                 <p class="banner error" role="alert">{ format!("Nothing was exported. {}", sentence(problem)) }</p>

@@ -56,6 +56,9 @@ pub fn Filters(props: &FiltersProps) -> Html {
         ..filter
     });
     let clear = props.setter(|filter, _| Filter { least_sure_first: filter.least_sure_first, ..Filter::default() });
+    let on_status = props.setter(|filter, status| Filter { status, ..filter });
+    let on_order = props.setter(|filter, least_sure_first| Filter { least_sure_first, ..filter });
+    let terms_label = if has_findings { "Finding" } else { "Entity type" };
     html! {
         <div class="filters no-print">
             <label class="field wide">
@@ -70,15 +73,15 @@ pub fn Filters(props: &FiltersProps) -> Html {
                 />
             </label>
             <div class="wide">
-                { choice(if has_findings { "Finding" } else { "Entity type" }, &terms, &filter.term, props.setter(|f, term| f.with_term(term))) }
+                { choice(terms_label, &terms, &filter.term, props.setter(|f, term| f.with_term(term))) }
             </div>
             if has_status {
-                { choice("Finding status", &STATUSES, &filter.status, props.setter(|f, status| Filter { status, ..f })) }
+                { choice("Finding status", &STATUSES, &filter.status, on_status) }
                 { choice("Finding side", &SIDES, &filter.side, props.setter(|f, side| Filter { side, ..f })) }
             }
             { choice("Review", &STAGES, &filter.stage, props.setter(|f, stage| Filter { stage, ..f })) }
             if has_findings {
-                { choice("Order", &ORDERS, &filter.least_sure_first, props.setter(|f, least_sure_first| Filter { least_sure_first, ..f })) }
+                { choice("Order", &ORDERS, &filter.least_sure_first, on_order) }
             }
             if filter.narrows() {
                 <button class="quiet wide" onclick={clear}>{ "Clear the filters" }</button>

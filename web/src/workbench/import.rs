@@ -151,7 +151,8 @@ fn columns(
 ) -> Html {
     let table = &glimpse.table;
     if !glimpse.is_table {
-        return html! { if matches!(format, Some(InputFormat::Json | InputFormat::Jsonl)) { { fields(options, on_change) } } };
+        let is_json = matches!(format, Some(InputFormat::Json | InputFormat::Jsonl));
+        return if is_json { fields(options, on_change) } else { Html::default() };
     }
     let names = || table.columns.iter().map(|name| (name.clone(), name.as_str()));
     let id = options.id_column.clone().or(table.id_column.map(|i| table.columns[i].clone()));
@@ -181,7 +182,13 @@ fn columns(
                 { "Report text: one column, or several that are read together" }
                 <div class="row columns">
                     for (i, name) in table.columns.iter().enumerate() {
-                        <button class="pill" aria-pressed={table.text_columns.contains(&i).to_string()} onclick={toggle(i)}>{ name }</button>
+                        <button
+                            class="pill"
+                            aria-pressed={table.text_columns.contains(&i).to_string()}
+                            onclick={toggle(i)}
+                        >
+                            { name }
+                        </button>
                     }
                 </div>
             </div>
@@ -199,7 +206,13 @@ fn fields(options: &ReadOptions, on_change: &Callback<ReadOptions>) -> Html {
         html! {
             <label class="field">
                 { label }
-                <input placeholder="Automatic" value={value.cloned().unwrap_or_default()} spellcheck="false" autocomplete="off" {onchange} />
+                <input
+                    placeholder="Automatic"
+                    value={value.cloned().unwrap_or_default()}
+                    spellcheck="false"
+                    autocomplete="off"
+                    {onchange}
+                />
             </label>
         }
     };

@@ -6,6 +6,7 @@ use yew::prelude::*;
 
 use super::bench::{Command, Scene};
 use crate::archive::State;
+use crate::context::use_shown;
 use crate::host::window;
 use crate::wording::capitalised;
 
@@ -22,21 +23,20 @@ pub struct ListProps {
 
 #[component]
 pub fn List(ListProps { scene }: &ListProps) -> Html {
-    let (node, top_row) = (use_node_ref(), use_state_eq(|| 0));
+    let (node, top_row, shown) = (use_node_ref(), use_state_eq(|| 0), use_shown());
     let (hits, open) = (&scene.hits.indices, scene.open_index());
     let place = open.and_then(|open| scene.desk.archive.borrow().position(open, &scene.hits, &scene.filter).ok());
-    let list = node.clone();
-    use_effect_with((*scene.open, scene.filter.clone()), move |_| {
+    let (list, set_top_row) = (node.clone(), top_row.setter());
+    use_effect_with((*scene.open, scene.filter.clone(), hits.is_empty(), shown), move |_| {
         let (Some(list), Some(place)) = (list.cast::<Element>(), place) else { return };
         let (top, height) = ((place * ROW_HEIGHT) as f64, f64::from(list.client_height()));
         let lowest = (top + ROW_HEIGHT as f64 - height).min(top);
         list.scroll_to_with_x_and_y(0.0, f64::from(list.scroll_top()).clamp(lowest, top));
+        // A list that has just been built starts at the top, and no event says so.
+        set_top_row.set(first_in_sight(&list));
     });
     let set_top_row = top_row.setter();
-    let onscroll = move |event: Event| {
-        set_top_row
-            .set(event.target_unchecked_into::<Element>().scroll_top().max(Default::default()) as usize / ROW_HEIGHT);
-    };
+    let onscroll = move |event: Event| set_top_row.set(first_in_sight(&event.target_unchecked_into()));
     let keys = scene.clone();
     let onkeydown = move |event: KeyboardEvent| {
         let jump = |hit: Option<&usize>| hit.map(|&index| Command::Open(index, false));
@@ -56,6 +56,7 @@ pub fn List(ListProps { scene }: &ListProps) -> Html {
     let screen = window().inner_height().ok().and_then(|height| height.as_f64()).unwrap_or(0.0) as usize;
     let end = (*top_row + screen / ROW_HEIGHT + SPARE_ROWS).min(hits.len());
     let drawn = top_row.saturating_sub(SPARE_ROWS).min(end)..end;
+    let active = place.filter(|place| drawn.contains(place)).map(|place| format!("hit-{place}"));
     html! {
         <section class="card hits no-print">
             if hits.is_empty() {
@@ -66,7 +67,7 @@ pub fn List(ListProps { scene }: &ListProps) -> Html {
                     role="listbox"
                     tabindex="0"
                     aria-label="Hits"
-                    aria-activedescendant={place.filter(|place| drawn.contains(place)).map(|place| format!("hit-{place}"))}
+                    aria-activedescendant={active}
                     {onscroll}
                     {onkeydown}
                 >
@@ -77,6 +78,10 @@ pub fn List(ListProps { scene }: &ListProps) -> Html {
             }
         </section>
     }
+}
+
+fn first_in_sight(list: &Element) -> usize {
+    usize::try_from(list.scroll_top()).unwrap_or(0) / ROW_HEIGHT
 }
 
 fn row(scene: &Scene, place: usize, is_open: bool) -> Html {

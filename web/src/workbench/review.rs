@@ -30,12 +30,25 @@ pub fn ReviewPane(ReviewPaneProps { scene }: &ReviewPaneProps) -> Html {
     };
     let tool = |text: &'static str, key: &'static str, command, enabled: bool| {
         let onclick = scene.on(command);
-        html! { <button class="quiet" title={format!("Key {key}")} aria-keyshortcuts={key} disabled={!enabled} {onclick}>{ text }</button> }
+        // A button that became truly disabled would drop the focus, and the keys with it.
+        html! {
+            <button
+                class="quiet"
+                title={format!("Key {key}")}
+                aria-keyshortcuts={key}
+                aria-disabled={(!enabled).to_string()}
+                {onclick}
+            >
+                { text }
+            </button>
+        }
     };
     let has_neighbour = |forward| archive.neighbour(index, forward, &scene.hits, &scene.filter).is_some();
     let withdraw = action(&scene.desk, move |desk| desk.change(|archive| archive.review(index, None)));
+    // Once the user turns to it, the first hit stays open, even if labelling puts another before it.
+    let pin = action(&scene.open, move |open| open.set(open.or(Some((index, false)))));
     html! {
-        <section class="card review">
+        <section class="card review" onfocusin={pin}>
             <div class="card-head">
                 <div class="row">
                     <h2>{ &report.id }</h2>
@@ -46,14 +59,25 @@ pub fn ReviewPane(ReviewPaneProps { scene }: &ReviewPaneProps) -> Html {
                     { tool("Redo", "Y", Command::Redo, archive.can_travel(false)) }
                     { tool("Previous", "K", Command::Move(false, true), has_neighbour(false)) }
                     { tool("Next", "J", Command::Move(true, true), has_neighbour(true)) }
-                    <button class="primary" aria-keyshortcuts="A" disabled={state == State::Unlabelled} onclick={scene.on(Command::Accept)}>
+                    <button
+                        class="primary"
+                        aria-keyshortcuts="A"
+                        disabled={state == State::Unlabelled}
+                        onclick={scene.on(Command::Accept)}
+                    >
                         { "Accept" }<kbd aria-hidden="true">{ "A" }</kbd>
                     </button>
                 </div>
             </div>
             <OutOfScope report={&report} />
             <>
-                <Corrector key={index} {report} {ontology} {on_change} focus={scene.open.is_some_and(|(_, focus)| focus)} />
+                <Corrector
+                    key={index}
+                    {report}
+                    {ontology}
+                    {on_change}
+                    focus={scene.open.is_some_and(|(_, focus)| focus)}
+                />
             </>
             if let Some(answer) = entry.answer.as_ref().filter(|_| entry.review.is_some()) {
                 <Folded title={format!("The model's answer ({})", answer.model)}>
@@ -72,7 +96,11 @@ fn source(Entry { record, .. }: &Entry) -> Html {
             <Folded title={format!("From {}", record.place)}>
                 <table>
                     for (name, cell) in &record.columns {
-                        <tr><th scope="row">{ name }</th><td>{ cell.as_str().chars().take(300).collect::<String>() }</td></tr>
+                        <tr>
+                            <th scope="row">
+                                { name }</th><td>{ cell.as_str().chars().take(300).collect::<String>() }
+                            </td>
+                        </tr>
                     }
                 </table>
                 if record.columns.is_empty() {
@@ -95,9 +123,13 @@ fn Folded(props: &FoldedProps) -> Html {
     let open = use_state_eq(|| false);
     html! {
         <div class="folded">
-            <button aria-expanded={open.to_string()} onclick={action(&open, |open| open.set(!**open))}>{ &props.title }</button>
+            <button aria-expanded={open.to_string()} onclick={action(&open, |open| open.set(!**open))}>
+                { &props.title }
+            </button>
             if *open {
-                <div class="unfolded" tabindex="0" role="group" aria-label={&props.title}>{ props.children.clone() }</div>
+                <div class="unfolded" tabindex="0" role="group" aria-label={&props.title}>
+                    { props.children.clone() }
+                </div>
             }
         </div>
     }

@@ -1,4 +1,4 @@
-//! An archive with the jobs that work on it. There is one for each ontology, and it outlives the components that draw it.
+//! An archive with the jobs that work on it. Each ontology has one, which outlives the components that draw it.
 
 mod export;
 mod import;
@@ -107,7 +107,8 @@ impl Desk {
             self.label_from(first);
         } else {
             self.notices.error(format!(
-                "The page holds up to {} reports or {} MB of text, so the rest were not added. The command line has no such limit.",
+                "The page holds up to {} reports or {} MB of text, so the rest were not added. \
+                 The command line has no such limit.",
                 number(MAX_REPORTS),
                 MAX_TEXT_BYTES / 1_000_000
             ));
