@@ -61,7 +61,8 @@ pub struct Preview {
 pub fn find_header(rows: &[&Row], options: &ReadOptions) -> Option<usize> {
     let is_title = |i: usize| rows[i].width() == 1 && rows.get(i + 1).is_some_and(|r| r.width() > 1 && !r.has_prose());
     let candidates = (0..rows.len()).filter(|&i| rows[i].names().has_text(options) && !is_title(i));
-    let (has_id, is_plain) = (|i: usize| rows[i].names().usual_id().is_some(), |i: usize| !rows[i].has_prose());
+    let has_id = |i: usize| rows[i].names().usual_id().is_some();
+    let is_plain = |i: usize| !rows[i].has_prose() && (!options.text_columns.is_empty() || !rows[i].has_number());
     // Of equals, the first.
     candidates.filter(|&i| has_id(i) || is_plain(i)).rev().max_by_key(|&i| (has_id(i), rows[i].width()))
 }
@@ -96,7 +97,9 @@ impl<'a> Table<'a> {
         };
         let (mut cells, mut fault) = (Vec::new(), None);
         let (names, choice) = match header {
-            Some(i) => (distinct_names(&rows[i].cells[..rows[i].width()]), rows[i].names().choose(options)),
+            Some(i) => {
+                (distinct_names(&rows[i].cells[..rows[i].width()]), choose_by_header(rows[i], &rows[i + 1..], options))
+            }
             None => {
                 let names = distinct_names(&vec![Cell::default(); width]);
                 let choice = choose_without_header(&names, &rows, options);
@@ -168,6 +171,19 @@ impl<'a> Table<'a> {
             }
         })))
     }
+}
+
+/// A column called "Report" may hold a number or a file's name, with the text in another.
+fn choose_by_header(header: &Row, rows: &[&Row], options: &ReadOptions) -> Result<Choice, Problem> {
+    let choice = header.names().choose(options)?;
+    let chosen = || rows.iter().flat_map(|row| choice.text.iter().filter_map(|&i| row.cells.get(i))).map(Cell::as_str);
+    let holds_codes =
+        chosen().any(|cell| !cell.is_empty()) && !chosen().any(|cell| cell.contains(' ') || is_prose(cell));
+    let is_sure = !options.text_columns.is_empty() || header.cells[choice.text[0]].as_str() == "text";
+    if holds_codes && !is_sure && rows.iter().any(|row| row.fault.is_none() && row.has_prose()) {
+        return Err(header.names().ask("the column that is named like the report's text holds none", "--text-column"));
+    }
+    Ok(choice)
 }
 
 /// The CheXpert labeler's input: one column of text, or an id and the text.

@@ -1,0 +1,74 @@
+#!/usr/bin/env bash
+# Installs radlabel outside the checkout in each documented way, and labels a report with each install.
+# Usage: tests/install.sh [git] [crates] [npm]     The default is all three. npm needs dist/, from ./build.sh.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+root=$PWD
+scratch=$(mktemp -d)
+binary=$root/target/release/radlabel
+
+# The installs share target/, so that no library is compiled twice. They replace its binary, which is put back.
+[ ! -e "$binary" ] || cp -p "$binary" "$scratch/built"
+trap '[ ! -e "$scratch/built" ] || mv -f "$scratch/built" "$binary"; rm -rf "$scratch"' EXIT
+
+# The sources as they are now, committed or not, in a repository of their own.
+snapshot() {
+  [ ! -d "$scratch/source" ] || return 0
+  mkdir "$scratch/source"
+  cp -R Cargo.toml Cargo.lock LICENSE ./*.md crates web "$scratch/source" 2>/dev/null || [ -d "$scratch/source/crates" ]
+  git -C "$scratch/source" init -q
+  git -C "$scratch/source" add .
+  git -C "$scratch/source" -c user.name=test -c user.email=test@example.org -c commit.gpgsign=false commit -qm Snapshot
+}
+
+# Runs a copy of a binary alone in a folder, with no environment and, where the system allows it, no network.
+labels_alone() {
+  local folder offline=()
+  folder=$(mktemp -d -p "$scratch")
+  cp "$1" "$folder/radlabel"
+  ! unshare -rn true 2>/dev/null || offline=(unshare -rn)
+  (cd "$folder" && echo "Small left pleural effusion." | "${offline[@]}" env -i ./radlabel label --format jsonl) |
+    grep '"name":"pleural_effusion","status":"present"' >/dev/null
+  echo "ok: $2"
+}
+
+from_git() {
+  snapshot
+  cargo install --quiet --locked --git "file://$scratch/source" radlabel --root "$scratch/git" --target-dir "$root/target"
+  labels_alone "$scratch/git/bin/radlabel" "cargo install --git"
+}
+
+from_crates() {
+  snapshot
+  (cd "$scratch/source" && cargo package --quiet --workspace --exclude radlabel-web --exclude radlabel-wasm \
+    --no-verify --target-dir "$scratch/packed")
+  mkdir "$scratch/crates"
+  # Packaging drops the workspace's profile, without which the libraries would be compiled anew.
+  sed -n '/^\[profile/,$p' Cargo.toml >"$scratch/registry.toml"
+  echo "[patch.crates-io]" >>"$scratch/registry.toml"
+  local crate name size
+  for crate in "$scratch"/packed/package/*.crate; do
+    name=$(basename "$crate" .crate) size=$(wc -c <"$crate")
+    echo "$name: $size bytes"
+    [ "$size" -lt 10000000 ] || { echo "$name is over the registry's limit of 10 MB" >&2 && exit 1; }
+    tar -xzf "$crate" -C "$scratch/crates"
+    [ "${name%-*}" = radlabel ] || echo "${name%-*} = { path = \"$scratch/crates/$name\" }" >>"$scratch/registry.toml"
+  done
+  (cd "$scratch"/crates/radlabel-[0-9]* &&
+    cargo build --quiet --release --config "$scratch/registry.toml" --target-dir "$root/target")
+  labels_alone "$binary" "the crates from cargo package"
+}
+
+from_npm() {
+  mkdir "$scratch/app"
+  cp tests/install/app/* "$scratch/app"
+  local tarball
+  tarball=$(npm pack "$root/dist/pkg" --silent --pack-destination "$scratch")
+  (cd "$scratch/app" && npm install --silent --offline --no-audit --no-fund "$scratch/$tarball")
+  node tests/install/check-app.js "$scratch/app"
+}
+
+[ $# -gt 0 ] || set -- git crates npm
+for way; do
+  "from_$way"
+done
