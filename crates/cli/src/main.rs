@@ -1,14 +1,21 @@
 //! The `radlabel` command. Each subcommand is a module with `Args` and `run`.
 
 mod completions;
+mod corpus;
+mod eval;
 mod folders;
 mod info;
 mod inputs;
 mod label;
 mod labelled;
+mod listing;
+mod merge;
 mod messages;
 mod model;
 mod output;
+mod sets;
+#[cfg(feature = "train")]
+mod training;
 mod workers;
 
 use std::io;
@@ -35,6 +42,12 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Label(Box<label::Args>),
+    Eval(Box<eval::Args>),
+    Corpus(corpus::Args),
+    #[cfg(feature = "train")]
+    Train(training::train::Args),
+    #[cfg(feature = "train")]
+    Pretrain(training::pretrain::Args),
     Info(info::Args),
     Completions(completions::Args),
 }
@@ -42,6 +55,12 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Label(args) => label::run(&args),
+        Command::Eval(args) => eval::run(&args),
+        Command::Corpus(args) => corpus::run(&args),
+        #[cfg(feature = "train")]
+        Command::Train(args) => training::train::run(&args),
+        #[cfg(feature = "train")]
+        Command::Pretrain(args) => training::pretrain::run(&args),
         Command::Info(args) => info::run(&args),
         Command::Completions(args) => completions::run(&args),
     };

@@ -9,6 +9,7 @@ use radlabel_formats::{InputFormat, OutputFormat, Rows};
 
 use crate::folders::has_extension;
 use crate::inputs::{Inputs, ReadArgs, one_of};
+use crate::merge::MergeArgs;
 use crate::model::ModelArg;
 use crate::workers::ThreadsArg;
 
@@ -70,6 +71,9 @@ pub struct Args {
 
     #[command(flatten)]
     pub chexpert: ChexpertArgs,
+
+    #[command(flatten)]
+    pub merge: MergeArgs,
 }
 
 #[derive(clap::Args)]

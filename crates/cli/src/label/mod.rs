@@ -32,14 +32,20 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let format = args.format()?;
     let (path, mut inputs) = (args.output(format)?, args.inputs(format)?);
     if let Some(path) = &path {
-        refuse_inputs(path, &[&inputs.paths[..], std::slice::from_ref(&args.model.model)].concat(), &inputs.options)?;
+        refuse_inputs(
+            path,
+            &[&inputs.paths[..], std::slice::from_ref(&args.model.model), &args.merge.paths()].concat(),
+            &inputs.options,
+        )?;
     }
     if args.threads.threads.is_some() {
         // Loading a model uses the global pool.
         rayon::ThreadPoolBuilder::new().num_threads(args.threads.count()).build_global()?;
     }
     let labeller = args.model.load()?;
-    let options = write_options(args, &labeller, path.as_deref());
+    let merger = args.merge.load(labeller.ontology(), true)?;
+    let mut options = write_options(args, &labeller, path.as_deref());
+    options.model.extend(merger.iter().map(|merger| merger.version()));
     let is_typed = inputs.has_standard_input() && io::stdin().is_terminal();
     let is_watched = !args.quiet && !options.terminal && io::stderr().is_terminal();
     if is_typed {
@@ -71,6 +77,9 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         match &labelled {
             Ok((record, report)) => {
                 let mut report = Cow::Borrowed(*report);
+                if let Some(merger) = &merger {
+                    merger.apply(report.to_mut()).map_err(|problem| record.error(problem))?;
+                }
                 sections.as_ref().inspect(|sections| sections.keep(report.to_mut(), labeller.ontology()));
                 destination.write(record, &report)?;
                 tally.report(Some(&report));
