@@ -2,6 +2,7 @@
 
 pub mod align;
 pub mod chexpert;
+pub mod compare;
 pub mod corpus;
 pub mod crf;
 pub mod edit;

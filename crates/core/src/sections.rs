@@ -68,7 +68,7 @@ impl Sections {
     }
 
     /// The spans of the wanted sections, each from its heading to the next.
-    fn find(&self, text: &str) -> Vec<Span> {
+    pub(crate) fn find(&self, text: &str) -> Vec<Span> {
         let words = words(text);
         let (mut spans, mut at) = (Vec::<Span>::new(), 0);
         while at < words.len() {

@@ -6,6 +6,7 @@ mod counts;
 mod entities;
 mod errors;
 mod evaluation;
+pub mod generated;
 mod matching;
 mod pairing;
 mod tally;
