@@ -49,7 +49,10 @@ impl Set {
 
     /// The built-in ontology whose kind of label the set has more of.
     pub fn likely_ontology(&self) -> &'static Ontology {
-        let closing = |bracket| self.marked.iter().map(|(_, source)| source.matches(bracket).count()).sum::<usize>();
+        // Only the bracket that ends a list of tags counts, as a masked chest report may be full of "[**name**]".
+        let tags = self.marked.iter().flat_map(|(_, source)| source.split('|').skip(1));
+        let brackets = tags.filter_map(|rest| rest.chars().find(|c| matches!(c, ']' | '}')));
+        let closing = |bracket| brackets.clone().filter(|&other| other == bracket).count();
         let tagged = self.records.iter().any(|record| record.built_in_ontology().tags_entities())
             || self.built_in.iter().any(|(_, report)| report.entities.is_some());
         if tagged || closing(']') > closing('}') { Ontology::spanish() } else { Ontology::chest() }
@@ -104,7 +107,7 @@ impl Set {
 }
 
 /// A `.txt` file that is no brat text, and has a `### ID` line near its start.
-fn is_markup(path: &Path) -> bool {
+pub fn is_markup(path: &Path) -> bool {
     let mut start = Vec::new();
     has_extension(path, "txt")
         && !path.with_extension("ann").exists()

@@ -114,3 +114,9 @@ fn a_corpus_check_names_faults_duplicates_conflicts_and_overlap() {
         plain.status == 0 && !plain.out.contains("Zany") && !ran.out.contains("Zany") && quoted.out.contains("Zany")
     );
 }
+
+#[test]
+fn square_brackets_in_a_chest_report_do_not_make_it_spanish() {
+    let check = run(&[("r.txt", "### a\n[**name**] [**date**] {Hernia.|hernia}")], "corpus r.txt --json").json();
+    assert_eq!((&check["ontology"], &check["segments"]), (&json!("chest"), &json!(1)));
+}

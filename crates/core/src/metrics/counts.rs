@@ -39,15 +39,17 @@ impl<'a> Counts<'a> {
             }
             return counts;
         }
-        let [expected, given] = [reference, predicted].map(|report| report_labels(report, ontology));
+        let matching = by_segment((reference, predicted)).then(|| Matching::new(reference, predicted));
+        let whole = || [reference, predicted].map(|report| report_labels(report, ontology));
+        let [expected, given] = matching.as_ref().map_or_else(whole, Matching::labels);
         counts.reports.count(&expected, &given);
         counts.same_labels = (expected == given).into();
         if by_status((reference, predicted)) {
             let [expected, given] = [reference, predicted].map(|report| statuses(report).into_iter().collect());
             counts.status = Tally::of(&expected, &given);
         }
-        if by_segment((reference, predicted)) {
-            counts.count_segments(&Matching::new(reference, predicted));
+        if let Some(matching) = &matching {
+            counts.count_segments(matching);
         }
         counts
     }

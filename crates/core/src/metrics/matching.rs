@@ -40,7 +40,7 @@ pub fn labels_of<'a>(segments: impl IntoIterator<Item = &'a Segment>) -> BTreeSe
 /// Both sets of segments as runs of words, so that punctuation at a segment's edge does not count.
 pub struct Matching<'a> {
     words: usize,
-    segments: [&'a [Segment]; 2],
+    segments: [Vec<&'a Segment>; 2],
     runs: [Vec<Range<usize>>; 2],
 }
 
@@ -51,8 +51,19 @@ impl<'a> Matching<'a> {
             let run = starts.partition_point(|&at| at < segment.start)..starts.partition_point(|&at| at < segment.end);
             if run.is_empty() { 0..0 } else { run }
         };
-        let segments = [reference.segments(), predicted.segments()];
-        Self { words: starts.len(), segments, runs: segments.map(|side| side.iter().map(run).collect()) }
+        let segments = [reference, predicted].map(|report| {
+            // A segment is known by its words, so those of punctuation alone are one segment: the last.
+            let is_wordless = |segment: &Segment| run(segment).is_empty();
+            let last = report.segments().iter().rfind(|segment| is_wordless(segment));
+            Vec::from_iter(report.segments().iter().filter(|segment| !is_wordless(segment)).chain(last))
+        });
+        let runs = segments.each_ref().map(|side| side.iter().map(|segment| run(segment)).collect());
+        Self { words: starts.len(), segments, runs }
+    }
+
+    /// The union of each side's labels.
+    pub fn labels(&self) -> [BTreeSet<&'a str>; 2] {
+        self.segments.each_ref().map(|side| labels_of(side.iter().copied()))
     }
 
     /// The share of windows in which the two sides have different numbers of boundaries.
@@ -74,26 +85,27 @@ impl<'a> Matching<'a> {
     /// Each side's runs with their labels.
     pub fn labelled(&self) -> [BTreeSet<(usize, usize, BTreeSet<&'a str>)>; 2] {
         [0, 1].map(|side| {
-            let both = self.runs[side].iter().zip(self.segments[side]);
+            let both = self.runs[side].iter().zip(self.segments[side].iter().copied());
             both.map(|(run, segment)| (run.start, run.end, labels_of([segment]))).collect()
         })
     }
 
     pub fn matches(&self) -> Vec<Match<'a>> {
-        let ([reference, predicted], [reference_runs, predicted_runs]) = (self.segments, &self.runs);
+        let ([reference, predicted], [reference_runs, predicted_runs]) = (&self.segments, &self.runs);
         let partners = align(predicted_runs, reference_runs);
-        let answered = predicted.iter().zip(predicted_runs).zip(partners).map(|((segment, run), partners)| Match {
+        let answered = predicted.iter().zip(predicted_runs).zip(partners).map(|((&segment, run), partners)| Match {
             boundary: match partners[..] {
                 [] => Boundary::Spurious,
                 [only] => lie(run, &reference_runs[only]),
                 _ if partners.iter().any(|&i| holds(run, &reference_runs[i])) => Boundary::Superset,
                 _ => Boundary::Overlap,
             },
-            reference: partners.iter().map(|&i| &reference[i]).collect(),
+            reference: partners.iter().map(|&i| reference[i]).collect(),
             predicted: Some(segment),
         });
         let missed = reference.iter().zip(reference_runs).filter(|(_, run)| closest(run, predicted_runs).is_none());
-        let missed = missed.map(|(one, _)| Match { reference: vec![one], predicted: None, boundary: Boundary::Missed });
+        let missed =
+            missed.map(|(&one, _)| Match { reference: vec![one], predicted: None, boundary: Boundary::Missed });
         answered.chain(missed).collect()
     }
 }

@@ -25,6 +25,12 @@ fn punctuation_at_an_edge_moves_no_boundary() {
 }
 
 #[test]
+fn segments_without_words_count_as_one() {
+    let scores = scores(&chest("- {Hernia.|hernia} -"), &chest("{-|bulla} {Hernia.|hernia} {-|other}"));
+    assert_near(scores["f1_strict"], 2.0 / 3.0);
+}
+
+#[test]
 fn a_merged_segment_keeps_its_labels_and_loses_its_boundaries() {
     let reference = chest("{The heart is large|cardiomegaly} {and there is a small hiatus hernia behind it.|hernia}");
     let predicted = chest("{The heart is large and there is a small hiatus hernia behind it.|cardiomegaly hernia}");
