@@ -33,7 +33,12 @@ function asset(path: string): Asset {
 /** `constants` are the names that the entry declares without defining them. */
 async function bundle(entry: string, constants: object = {}, options: BuildOptions = {}): Promise<string> {
   const define = Object.fromEntries(Object.entries(constants).map(([name, value]) => [name, JSON.stringify(value)]));
-  const defaults = { bundle: true, minify: true, format: "iife", loader: { ".svg": "dataurl" } } as const;
+  const defaults = {
+    bundle: true,
+    minify: true,
+    format: "iife",
+    loader: { ".svg": "dataurl", ".woff2": "dataurl" },
+  } as const;
   const { outputFiles } = await build({ ...defaults, ...options, entryPoints: [entry], define, write: false });
   return outputFiles.map((file) => file.text).join("");
 }
@@ -63,6 +68,7 @@ function page(script: string, style: string, singleFile: boolean): string {
     `script-src '${integrity(script)}' 'wasm-unsafe-eval'`,
     `style-src '${integrity(style)}'`,
     "style-src-attr 'unsafe-inline'",
+    "font-src data:",
     `img-src data: blob:${own}`,
     `worker-src blob:${own}`,
     ...(singleFile ? [] : ["connect-src 'self'", "manifest-src 'self'"]),
@@ -79,6 +85,7 @@ function page(script: string, style: string, singleFile: boolean): string {
       `<link rel="icon" href="data:image/svg+xml;base64,${read("icon.svg").toString("base64")}">`,
       singleFile ? "" : '<link rel="manifest" href="manifest.webmanifest">',
       `<style>${style}</style>`,
+      `<!--\nThe typeface is Inter.\n${readFileSync("node_modules/@fontsource-variable/inter/LICENSE", "utf8")}-->`,
     ],
     body: [...embed(false), `<script>${script}</script>`, ...embed(true)],
   };

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
 import { test } from "node:test";
 import { TABLE } from "./reports.js";
 import {
@@ -61,12 +62,13 @@ test("a second tab overwrites nothing, and adds its work when the first closes",
 
 test("a full store is reported, and loses no review", async (t) => {
   const { page, context } = await openPage(t);
-  const devtools = await context.newCDPSession(page);
-  await addFiles(page, file("export.csv", TABLE), 4);
-  await page.getByRole("switch", { name: "Keep on this device" }).click();
-  await page.getByText("Your work is stored").waitFor();
-  await devtools.send("Storage.overrideQuotaForOrigin", { origin: new URL(PAGE).origin, quotaSize: 1 });
+  const [devtools, { origin }] = [await context.newCDPSession(page), new URL(PAGE)];
+  const { usage } = await devtools.send("Storage.getUsageAndQuota", { origin });
+  await devtools.send("Storage.overrideQuotaForOrigin", { origin, quotaSize: usage + 500_000 });
+  const report = { text: "No pneumothorax.", scan: randomBytes(2_000_000).toString("base64") };
+  await addFiles(page, file("large.jsonl", JSON.stringify(report)), 1);
   await button(page, "Accept").click();
+  await page.getByRole("switch", { name: "Keep on this device" }).click();
   await page.getByRole("alert").filter({ hasText: "storage is full" }).waitFor();
   assert.ok(await asksBeforeLeaving(page));
   assert.equal(parseJsonl((await exported(page, "JSONL")).toString())[0].radlabel_review, "accepted");

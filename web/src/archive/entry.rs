@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use radlabel_core::{Offsets, Ontology, Report};
 use radlabel_formats::{Cell, Error, Problem, Record};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Labels;
 
@@ -16,8 +16,10 @@ const ANSWER_FIELD: &str = "radlabel_answer";
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Answer {
     /// The model's version.
+    #[serde(with = "shared")]
     pub model: Rc<str>,
     /// Identical reports share theirs.
+    #[serde(with = "shared")]
     pub report: Rc<Labels>,
 }
 
@@ -25,7 +27,24 @@ pub struct Answer {
 pub struct Review {
     /// If not, the answer was accepted as it was.
     pub corrected: bool,
+    #[serde(with = "shared")]
     pub report: Rc<Labels>,
+}
+
+/// serde's `rc` feature does this, but would have every library of the workspace built twice: with it, and without.
+mod shared {
+    use super::*;
+
+    pub fn serialize<T: Serialize + ?Sized, S: Serializer>(value: &Rc<T>, serializer: S) -> Result<S::Ok, S::Error> {
+        T::serialize(value, serializer)
+    }
+
+    pub fn deserialize<'de, T: ?Sized, D: Deserializer<'de>>(deserializer: D) -> Result<Rc<T>, D::Error>
+    where
+        Box<T>: Deserialize<'de>,
+    {
+        Box::deserialize(deserializer).map(Rc::from)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -24,6 +24,7 @@ fn archive() -> Archive {
         archive.add(index.to_string(), vec![Entry::new(Record::new(format!("R{index}"), &*report.text))]).unwrap();
         let findings = report.segments.iter_mut().flatten().flat_map(|segment| &mut segment.findings);
         findings.for_each(|finding| finding.score = Some([0.9, 0.5, 0.7, 0.0][index]));
+        Ontology::chest().roll_up(&mut report);
         archive.set_answer(index, answer("chest-1", report));
     }
     archive

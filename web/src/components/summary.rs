@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::rc::Rc;
 
-use radlabel_core::{Finding, Ontology, Report, Status, Urgency};
+use radlabel_core::{Change, Finding, Ontology, Report, Status, Urgency};
 use yew::prelude::*;
 
 use super::entity_class;
@@ -40,20 +40,19 @@ fn finding_lines(report: &Report, ontology: &Ontology, status: Status) -> Vec<Li
         let agrees = |other: &Finding| other.name == finding.name && other.status.is_positive() == status.is_positive();
         let evidence = indices(report.segments(), |segment| segment.findings.iter().any(agrees));
         // Each segment's attributes stay together, so that a large left and a small right effusion are not mixed.
-        let mut details: Vec<String> = Vec::new();
-        for segment in evidence.iter().map(|&i| &report.segments()[i]) {
-            let detail = segment.attribute_names().collect::<Vec<_>>().join(", ");
-            if !detail.is_empty()
-                && !details.contains(&detail)
-                && (status.is_positive() || detail.ends_with("resolved"))
-            {
-                details.push(detail);
+        let stated = evidence.iter().map(|&i| report.segments()[i].attribute_names().collect::<Vec<_>>());
+        let mut details: Vec<Vec<_>> = Vec::new();
+        for names in stated.filter(|names| status.is_positive() || names.contains(&Change::Resolved.name())) {
+            let covers = |more: &[&str], less: &[&str]| less.iter().all(|name| more.contains(name));
+            if !details.iter().any(|detail| covers(detail, &names)) {
+                details.retain(|detail| !covers(&names, detail));
+                details.push(names);
             }
         }
         Line {
             class: status.name().to_owned(),
             title: ontology.title(&finding.name).to_owned(),
-            detail: details.join("; "),
+            detail: details.iter().map(|names| names.join(", ")).collect::<Vec<_>>().join("; "),
             critical: status.is_positive() && urgency(finding) == Some(Urgency::Critical),
             evidence,
         }
@@ -62,17 +61,17 @@ fn finding_lines(report: &Report, ontology: &Ontology, status: Status) -> Vec<Li
 }
 
 fn groups(report: &Report, ontology: &Ontology) -> Vec<(&'static str, Vec<Line>)> {
-    let counted = |class: String, title: &str, evidence: Vec<usize>| {
-        let detail = if evidence.len() > 1 { format!("{} times", evidence.len()) } else { String::new() };
+    let plain = |class: String, title: &str, evidence: Vec<usize>| {
+        let detail = String::new();
         (!evidence.is_empty()).then(|| Line { class, title: title.to_owned(), detail, critical: false, evidence })
     };
     let own_notes: Vec<_> = report.segments().iter().map(|segment| ontology.notes_of(segment)).collect();
     let notes = ontology.notes.iter().filter_map(|term| {
-        counted("note".to_owned(), &term.title, indices(&own_notes, |notes| notes.contains(&term.name)))
+        plain("note".to_owned(), &term.title, indices(&own_notes, |notes| notes.contains(&term.name)))
     });
     let entities = ontology.entities.iter().filter_map(|term| {
         let evidence = indices(report.entities(), |entity| entity.kind == term.name);
-        counted(entity_class(&term.name, ontology), &term.title, evidence)
+        plain(entity_class(&term.name, ontology), &term.title, evidence)
     });
     vec![
         ("Present", finding_lines(report, ontology, Status::Present)),
@@ -88,6 +87,7 @@ pub fn Summary(props: &SummaryProps) -> Html {
     let mut groups = groups(&props.report, &props.ontology);
     groups.retain(|(_, lines)| !lines.is_empty());
     let draw = |line: Line| {
+        let count = line.evidence.len();
         let point = props.on_point.reform({
             let evidence = line.evidence.clone();
             move |()| evidence.clone()
@@ -105,6 +105,8 @@ pub fn Summary(props: &SummaryProps) -> Html {
                     <span class="title">{ line.title }</span>
                     if line.critical {
                         <span class="badge">{ "Critical" }</span>
+                    } else if count > 1 {
+                        <span class="muted">{ format!("{count}×") }</span>
                     }
                     if !line.detail.is_empty() {
                         <span class="detail">{ line.detail }</span>

@@ -76,13 +76,13 @@ pub fn Filters(props: &FiltersProps) -> Html {
                 { choice(terms_label, &terms, &filter.term, props.setter(|f, term| f.with_term(term))) }
             </div>
             if has_status {
-                { choice("Finding status", &STATUSES, &filter.status, on_status) }
+                { choice("Status", &STATUSES, &filter.status, on_status) }
                 { choice("Finding side", &SIDES, &filter.side, props.setter(|f, side| Filter { side, ..f })) }
             }
-            { choice("Review", &STAGES, &filter.stage, props.setter(|f, stage| Filter { stage, ..f })) }
             if has_findings {
                 { choice("Order", &ORDERS, &filter.least_sure_first, on_order) }
             }
+            { choice("Review", &STAGES, &filter.stage, props.setter(|f, stage| Filter { stage, ..f })) }
             if filter.narrows() {
                 <button class="quiet wide" onclick={clear}>{ "Clear the filters" }</button>
             }
