@@ -160,7 +160,9 @@ impl Card {
             ),
             (encoder.window >= 32, "the window must hold at least 32 rows"),
             (
-                [encoder.start_token, encoder.end_token, encoder.mask_token].iter().all(|&id| (id as usize) < encoder.vocabulary),
+                [encoder.start_token, encoder.end_token, encoder.mask_token]
+                    .iter()
+                    .all(|&id| (id as usize) < encoder.vocabulary),
                 "a special token is outside the vocabulary",
             ),
             (!heads.encoder_per_type || self.ontology.tags_entities(), "`encoder_per_type` needs entity types"),

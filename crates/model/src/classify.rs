@@ -47,7 +47,11 @@ pub fn classify(logits: &[f32], columns: &Columns, card: &Card) -> Segment {
         // Every segment says something. A wrong note does less harm than a wrong finding, so a long shot yields to one.
         let best = argmax(&logits[..columns.labels]);
         let long_shot = sigmoid(logits[best]) < calibration.finding_threshold / 3.0 && !ontology.notes.is_empty();
-        chosen.push(if long_shot { columns.findings + argmax(&logits[columns.findings..columns.labels]) } else { best });
+        chosen.push(if long_shot {
+            columns.findings + argmax(&logits[columns.findings..columns.labels])
+        } else {
+            best
+        });
     }
 
     let mut segment = Segment::default();
@@ -58,8 +62,12 @@ pub fn classify(logits: &[f32], columns: &Columns, card: &Card) -> Segment {
         };
         let statuses = softmax(logits[columns.statuses(label)].iter().copied());
         let status = argmax(&statuses);
-        let score = sigmoid(calibration.slope * logit(sigmoid(logits[label]) * statuses[status]) + calibration.intercept);
-        segment.findings.push(Finding { score: Some((score * 1e3).round() / 1e3), ..Finding::new(&term.name, Status::ALL[status]) });
+        let score =
+            sigmoid(calibration.slope * logit(sigmoid(logits[label]) * statuses[status]) + calibration.intercept);
+        segment.findings.push(Finding {
+            score: Some((score * 1e3).round() / 1e3),
+            ..Finding::new(&term.name, Status::ALL[status])
+        });
     }
     for &kind in Attribute::ALL {
         segment.set_attribute(kind, argmax(&softmax_or_none(&logits[columns.attribute(kind)])).checked_sub(1));

@@ -149,9 +149,14 @@ fn checksum(card: &str, tokeniser: &str, tensors: &BTreeMap<String, Stored>) -> 
 }
 
 /// The bytes of a model file. With `quantise`, the embedding table and the linear layers take a byte a weight.
-pub fn write(card: &Card, tokeniser: &str, weights: &BTreeMap<String, Matrix>, quantise: bool) -> Result<Vec<u8>> {
+pub fn write<'a>(
+    card: &Card,
+    tokeniser: &str,
+    weights: impl Iterator<Item = (&'a str, &'a Matrix)>,
+    quantise: bool,
+) -> Result<Vec<u8>> {
     let is_large = |name: &str| name.ends_with(".weight") || name.ends_with(".table");
-    let tensors = weights.iter().map(|(name, matrix)| (name.clone(), Stored::new(matrix, quantise && is_large(name))));
+    let tensors = weights.map(|(name, matrix)| (name.to_owned(), Stored::new(matrix, quantise && is_large(name))));
     let tensors: BTreeMap<_, _> = tensors.collect();
     let card = serde_json::to_string(card).map_err(damaged)?;
     let metadata = [

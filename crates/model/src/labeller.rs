@@ -157,8 +157,12 @@ impl<B: FullBackend> Labeller<B> {
         let (ontology, columns, scores) = (self.ontology(), &self.network.columns, &reading.scores);
         let vectors = self.network.pooler.is_some().then(|| self.backend.write(reading.vectors)).transpose()?;
         let mut reports = Vec::with_capacity(texts.len());
-        for ((text, Tokens { words, .. }), rows) in texts.iter().zip(tokens).zip(end_to_end(tokens.iter().map(|t| t.words.len()))) {
-            let runs = |layer: usize| tags::decode(&self.chains[layer].best_path(&columns.emissions(scores, rows.clone(), layer)));
+        for ((text, Tokens { words, .. }), rows) in
+            texts.iter().zip(tokens).zip(end_to_end(tokens.iter().map(|t| t.words.len())))
+        {
+            let runs = |layer: usize| {
+                tags::decode(&self.chains[layer].best_path(&columns.emissions(scores, rows.clone(), layer)))
+            };
             let mut report = Report { text: (*text).to_owned(), ..Report::default() };
             if ontology.tags_entities() {
                 let entities = report.entities.insert(Vec::new());

@@ -64,7 +64,8 @@ impl Tokeniser {
             let pieces = trigrams.end..ids.len();
 
             first_rows.push(rows.len());
-            let layout = |gap: Gap| [gap as usize, 4 + word.case() as usize].map(|i| (self.shape.first_layout() + i) as u32);
+            let layout =
+                |gap: Gap| [gap as usize, 4 + word.case() as usize].map(|i| (self.shape.first_layout() + i) as u32);
             if self.shape.pieces == Pieces::Merged || pieces.is_empty() {
                 rows.push(Row { pieces, trigrams, layout: layout(word.gap) });
                 continue;

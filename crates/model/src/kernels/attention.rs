@@ -76,7 +76,12 @@ impl Head {
 
     /// Sets `weights` to the attention that each key gets from each query.
     pub fn weigh(&self, qkv: &[f32], weights: &mut Vec<f32>) {
-        self.times_transposed(self.view(qkv, Part::Keys), &qkv[self.start_of(Part::Queries)..], 3 * self.model, weights);
+        self.times_transposed(
+            self.view(qkv, Part::Keys),
+            &qkv[self.start_of(Part::Queries)..],
+            3 * self.model,
+            weights,
+        );
         let logits = &mut weights[..self.length * self.padded()];
         ColumnSoftmax { logits, width: self.padded(), scale: self.scale() }.dispatch();
     }
@@ -88,7 +93,13 @@ pub fn forward(qkv: &[f32], model: usize, lengths: &[usize], heads: usize) -> Ma
     for head in Head::all(model, lengths, heads) {
         head.weigh(qkv, &mut weights);
         let (by_query, values) = (View::rows(&weights, head.padded()).transposed(), head.view(qkv, Part::Values));
-        multiply(&mut context.data[head.start_of_output()..], model, by_query, values, [head.length, head.length, head.width]);
+        multiply(
+            &mut context.data[head.start_of_output()..],
+            model,
+            by_query,
+            values,
+            [head.length, head.length, head.width],
+        );
     }
     context
 }

@@ -19,7 +19,12 @@ pub struct QuantisedLinear {
 impl QuantisedLinear {
     pub fn new(weights: Quantised, bias: Vec<f32>) -> Self {
         let offset = |(row, _): (&[i8], f32)| product::ZERO * row.iter().map(|&w| i32::from(w)).sum::<i32>();
-        Self { offsets: weights.rows().map(offset).collect(), weights: Packed::new(&weights), scales: weights.scales, bias }
+        Self {
+            offsets: weights.rows().map(offset).collect(),
+            weights: Packed::new(&weights),
+            scales: weights.scales,
+            bias,
+        }
     }
 
     pub fn forward(&self, x: &Matrix) -> Matrix {
@@ -29,7 +34,9 @@ impl QuantisedLinear {
             #[inline(always)]
             || {
                 for (row, step) in sums.chunks_exact_mut(self.bias.len()).zip(steps) {
-                    for (((sum, offset), scale), bias) in row.iter_mut().zip(&self.offsets).zip(&self.scales).zip(&self.bias) {
+                    for (((sum, offset), scale), bias) in
+                        row.iter_mut().zip(&self.offsets).zip(&self.scales).zip(&self.bias)
+                    {
                         *sum = ((*sum - offset) as f32 * (step * scale) + bias).to_bits().cast_signed();
                     }
                 }
@@ -46,7 +53,9 @@ fn round_rows(x: &Matrix) -> (Vec<product::Input>, Vec<f32>) {
     vectorised(
         #[inline(always)]
         || {
-            for ((row, rounded), step) in x.data.chunks_exact(x.width).zip(rounded.chunks_exact_mut(x.width)).zip(&mut steps) {
+            for ((row, rounded), step) in
+                x.data.chunks_exact(x.width).zip(rounded.chunks_exact_mut(x.width)).zip(&mut steps)
+            {
                 // Floats without a sign order as their bits do, and an integer maximum vectorises.
                 let mut largest = f32::MIN_POSITIVE.sqrt().to_bits();
                 for value in row {

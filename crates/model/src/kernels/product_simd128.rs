@@ -59,10 +59,13 @@ impl Packed {
         for (turn, weights) in panel.as_chunks::<{ OUTPUTS * UNROLL }>().0.iter().enumerate() {
             for pair in 0..UNROLL / 2 {
                 // SAFETY: `weights` holds two vectors for each of the turn's pairs, and wasm loads need no alignment.
-                let [low, high] = [0, 1].map(|half| unsafe { v128_load(weights.as_ptr().cast::<v128>().add(2 * pair + half)) });
+                let [low, high] =
+                    [0, 1].map(|half| unsafe { v128_load(weights.as_ptr().cast::<v128>().add(2 * pair + half)) });
                 for (r, sums) in tile.iter_mut().enumerate() {
                     // SAFETY: the panel has `self.inputs / UNROLL` turns, so the pair lies within row `r` of `inputs`.
-                    let x = unsafe { v128_load32_splat(inputs.as_ptr().add(r * self.inputs + turn * UNROLL + 2 * pair).cast()) };
+                    let x = unsafe {
+                        v128_load32_splat(inputs.as_ptr().add(r * self.inputs + turn * UNROLL + 2 * pair).cast())
+                    };
                     *sums = [i32x4_add(sums[0], i32x4_dot_i16x8(x, low)), i32x4_add(sums[1], i32x4_dot_i16x8(x, high))];
                 }
             }

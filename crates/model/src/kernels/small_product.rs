@@ -85,7 +85,9 @@ impl Product<'_> {
             for (r, sums) in sums.into_iter().enumerate() {
                 for (v, sum) in sums.into_iter().enumerate() {
                     // SAFETY: as above, for `out`, which holds m × n.
-                    unsafe { ops.store_ptr(sum, self.out.as_mut_ptr().add((row + r) * self.stride + column + v * ops.len())) };
+                    unsafe {
+                        ops.store_ptr(sum, self.out.as_mut_ptr().add((row + r) * self.stride + column + v * ops.len()))
+                    };
                 }
             }
             column += V * ops.len();

@@ -42,7 +42,8 @@ impl<B: FullBackend> Tagger<B> {
     fn load(source: &B::Source<'_>, prefix: &str, card: &Card, outputs: usize) -> Result<Self> {
         let (width, heads) = (card.encoder.width, &card.heads);
         let lstm = |both_ways| Lstm::load(source, &format!("{prefix}tagger.lstm"), width, heads.lstm_width, both_ways);
-        let lstm = (heads.segmenter != Segmenter::Linear).then(|| lstm(heads.segmenter == Segmenter::Bilstm)).transpose()?;
+        let lstm =
+            (heads.segmenter != Segmenter::Linear).then(|| lstm(heads.segmenter == Segmenter::Bilstm)).transpose()?;
         let skip = heads.skip || lstm.is_none();
         let inputs = lstm.as_ref().map_or(0, |lstm| lstm.outputs) + if skip { width } else { 0 };
         let scores = B::load_linear(source, &format!("{prefix}tagger.scores"), outputs, inputs)?;
@@ -54,7 +55,8 @@ impl<B: FullBackend> Tagger<B> {
         let words = backend.combine(encoded, &Bags::picking(batch.word_rows.iter().copied()))?;
         let states = self.lstm.as_ref().map(|lstm| lstm.states(backend, &words, &batch.word_counts)).transpose()?;
         let parts: Vec<_> = self.skip.then_some(&words).into_iter().chain(states.iter().flatten()).collect();
-        let scores = backend.linear(&backend.dropout(backend.side_by_side(&parts)?)?, &self.scores, Activation::None)?;
+        let scores =
+            backend.linear(&backend.dropout(backend.side_by_side(&parts)?)?, &self.scores, Activation::None)?;
         if batch.kept.len() == batch.word_rows.len() {
             return Ok(Reading { scores, vectors: words });
         }
@@ -107,7 +109,9 @@ impl<B: FullBackend> Network<B> {
     pub fn chains(&self, backend: &B, card: &Card) -> Result<Vec<Chain>> {
         let learnt = self.transitions.as_ref().map(|steps| backend.read(steps)).transpose()?;
         let chain = |layer| match (&learnt, card.heads.decoding) {
-            (Some(steps), _) => Chain::constrained(card.heads.tags, |from, to| steps.row(layer)[from * TAGS.len() + to]),
+            (Some(steps), _) => {
+                Chain::constrained(card.heads.tags, |from, to| steps.row(layer)[from * TAGS.len() + to])
+            }
             (None, Decoding::Free) => Chain::free(card.heads.tags),
             (None, _) => Chain::constrained(card.heads.tags, |_, _| 0.0),
         };
