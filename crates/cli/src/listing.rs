@@ -42,8 +42,12 @@ impl Listing {
         self.table(&header, rows.into_iter().map(|(name, count)| (name, vec![count.to_string()])));
     }
 
+    pub fn text(&self) -> String {
+        self.0.join("\n\n")
+    }
+
     pub fn print(&self) -> Result<()> {
-        print(&self.0.join("\n\n"))
+        print(&self.text())
     }
 }
 

@@ -1,5 +1,6 @@
 //! The `radlabel` command. Each subcommand is a module with `Args` and `run`.
 
+mod compare;
 mod completions;
 mod corpus;
 mod eval;
@@ -13,6 +14,8 @@ mod merge;
 mod messages;
 mod model;
 mod output;
+mod partners;
+mod score;
 mod sets;
 #[cfg(feature = "train")]
 mod training;
@@ -42,6 +45,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Label(Box<label::Args>),
+    Compare(Box<compare::Args>),
+    Score(Box<score::Args>),
     Eval(Box<eval::Args>),
     Corpus(corpus::Args),
     #[cfg(feature = "train")]
@@ -55,6 +60,8 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Label(args) => label::run(&args),
+        Command::Compare(args) => compare::run(&args),
+        Command::Score(args) => score::run(&args),
         Command::Eval(args) => eval::run(&args),
         Command::Corpus(args) => corpus::run(&args),
         #[cfg(feature = "train")]

@@ -1,6 +1,8 @@
 //! The built binary, with the shipped weights. One test binary, as each takes seconds to link.
 
+mod compare;
 mod label;
+mod model_file;
 mod output;
 
 use std::fs;

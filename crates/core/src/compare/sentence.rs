@@ -1,6 +1,6 @@
 //! A discrepancy in plain words.
 
-use super::{Kind, Point, Statement};
+use super::{Comparison, Kind, Point, Statement};
 use crate::{Change, Status};
 
 /// What the two reports are called.
@@ -19,6 +19,19 @@ impl Kind {
             Self::WrongSize => "Wrong size",
             Self::WrongCertainty => "Wrong certainty",
             Self::WrongChange => "Wrong change",
+        }
+    }
+}
+
+impl Comparison {
+    /// Such as "2 discrepancies, 1 major".
+    pub fn verdict(&self) -> String {
+        match (&self.not_compared, self.discrepancies.len(), self.majors()) {
+            (Some(cause), ..) => format!("not compared, as {cause}"),
+            (None, 0, _) => "no discrepancy".to_owned(),
+            (None, 1, majors) => format!("1 {} discrepancy", if majors == 0 { "minor" } else { "major" }),
+            (None, count, 0) => format!("{count} minor discrepancies"),
+            (None, count, majors) => format!("{count} discrepancies, {majors} major"),
         }
     }
 }
