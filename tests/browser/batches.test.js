@@ -74,10 +74,10 @@ test("a dropped file is labelled, and exported in every format", async (t) => {
   await page.locator(".welcome").dispatchEvent("drop", { dataTransfer });
   await button(page, "Add and label").click();
   await allLabelled(page, 4);
-  await field(page, "Search").fill("LARGE");
+  await field(page, "Search").fill('"A LARGE"');
   await eventually(() => hitIds(page), ["A3", "A4"]);
   const starts = {
-    CSV: /^\ufeff?id,text,Ward,radlabel_review,labels,.*\r?\nA3,.*\r?\nA4,.*\r?\n$/,
+    CSV: /^\ufeff?id,text,Accession,Ward,radlabel_review,labels,.*\r?\nA3,.*\r?\nA4,.*\r?\n$/,
     "CheXpert labeler": /^\ufeff?Reports,No Finding,/,
     CheXbert: /^\ufeff?Report Impression,/,
     Text: /large left pneumothorax/,
