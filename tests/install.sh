@@ -8,14 +8,15 @@ scratch=$(mktemp -d)
 binary=$root/target/release/radlabel
 
 # The installs share target/, so that no library is compiled twice. They replace its binary, which is put back.
-[ ! -e "$binary" ] || cp -p "$binary" "$scratch/built"
 trap '[ ! -e "$scratch/built" ] || mv -f "$scratch/built" "$binary"; rm -rf "$scratch"' EXIT
 
 # The sources as they are now, committed or not, in a repository of their own.
 snapshot() {
   [ ! -d "$scratch/source" ] || return 0
+  [ ! -e "$binary" ] || cp -p "$binary" "$scratch/built"
   mkdir "$scratch/source"
-  cp -R Cargo.toml Cargo.lock LICENSE ./*.md crates web "$scratch/source" 2>/dev/null || [ -d "$scratch/source/crates" ]
+  tar -c --exclude=./target --exclude=./dist --exclude=./runs --exclude=./.git --exclude=node_modules . |
+    tar -x -C "$scratch/source"
   git -C "$scratch/source" init -q
   git -C "$scratch/source" add .
   git -C "$scratch/source" -c user.name=test -c user.email=test@example.org -c commit.gpgsign=false commit -qm Snapshot

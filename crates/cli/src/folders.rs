@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use radlabel_formats::{Error, InputFormat, Place, ReadOptions, brat, is_dicom};
 use walkdir::{DirEntry, WalkDir};
 
+use crate::output::is_unfinished;
+
 pub const STANDARD_INPUT: &str = "-";
 
 pub enum Found {
@@ -39,10 +41,11 @@ fn is_brat_configuration(path: &Path) -> bool {
     path.ends_with(brat::CONFIGURATION_FILE)
 }
 
-/// Hidden files, and those that Office and macOS leave beside a user's own.
+/// Hidden files, and those that Office, macOS and our own runs leave beside a user's.
 fn is_hidden(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
-    entry.depth() > 0 && (name.starts_with('.') || name.starts_with("~$") || name == "__MACOSX")
+    entry.depth() > 0
+        && (name.starts_with('.') || name.starts_with("~$") || name == "__MACOSX" || is_unfinished(entry.path()))
 }
 
 fn walk<'a>(folder: &'a Path, options: &'a ReadOptions) -> impl Iterator<Item = Result<Found, Error>> + 'a {
@@ -51,7 +54,7 @@ fn walk<'a>(folder: &'a Path, options: &'a ReadOptions) -> impl Iterator<Item = 
         Ok(entry) if !entry.file_type().is_file() => None,
         Ok(entry) if holds_reports(entry.path(), options) => Some(Ok(Found::InFolder(entry.into_path()))),
         Ok(entry) if has_extension(entry.path(), "ann") && entry.path().with_extension("txt").exists() => None,
-        Ok(entry) if is_brat_configuration(entry.path()) || crate::output::is_unfinished(entry.path()) => None,
+        Ok(entry) if is_brat_configuration(entry.path()) => None,
         Ok(_) => Some(Ok(Found::Skipped)),
         Err(error) => {
             let place = Place::new(&error.path().unwrap_or(folder).to_string_lossy(), None);
@@ -68,7 +71,7 @@ pub fn holds_reports(path: &Path, options: &ReadOptions) -> bool {
         (Some(_), None) | (Some(InputFormat::Text), _) => true,
         (Some(own), Some(wanted)) => own == wanted,
         (None, _) if has_extension(path, "ann") || is_brat_configuration(path) => false,
-        (None, _) if crate::output::is_unfinished(path) => false,
+        (None, _) if is_unfinished(path) => false,
         (None, Some(_)) => true,
         (None, None) => {
             let mut head = [0; 136];

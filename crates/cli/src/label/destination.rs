@@ -15,7 +15,7 @@ use crate::output::Output;
 
 pub enum Destination {
     Stream(Box<Writer<Output>>),
-    /// Filled under a hidden name, and renamed when whole.
+    /// Filled under another name, and renamed when whole.
     BratFolder {
         filling: TempDir,
         target: PathBuf,
@@ -51,7 +51,11 @@ impl Destination {
         // What is there may be the input, or somebody's corrections.
         let is_free = !target.exists() || fs::read_dir(&target).is_ok_and(|mut files| files.next().is_none());
         ensure!(is_free, "brat output needs a new or empty folder");
-        let filling = TempDir::with_prefix_in(".radlabel-", target.parent().unwrap_or(&target))?;
+        let prefix = format!("{}.", target.file_name().unwrap_or_default().display());
+        let filling = tempfile::Builder::new()
+            .prefix(&prefix)
+            .suffix(".partial")
+            .tempdir_in(target.parent().unwrap_or(&target))?;
         fs::write(filling.path().join(brat::CONFIGURATION_FILE), brat::configuration(ontology))?;
         Ok(Self::BratFolder { filling, target, pairs: Pairs::new(ontology) })
     }

@@ -22,14 +22,16 @@ pub fn table<'a>(source: Source<'a>, options: &ReadOptions) -> Result<Table<'a>,
 
 /// Whether a text of unknown format is plainly a table: a header with an id or the chosen column, and a row like it.
 pub fn has_header(head: &str, options: &ReadOptions) -> bool {
-    DELIMITERS.iter().any(|&delimiter| {
-        let rows = sample(head, delimiter);
-        let rows: Vec<_> = rows.iter().collect();
-        find_header(&rows, options).is_some_and(|i| {
-            let is_named = rows[i].names().usual_id().is_some() || !options.text_columns.is_empty();
-            is_named && rows[i].width() > 1 && rows.get(i + 1).is_some_and(|row| row.cells.len() > 1)
+    let is_chexbert_input = head.split(['\r', '\n']).next() == Some("Report Impression");
+    is_chexbert_input
+        || DELIMITERS.iter().filter(|&&delimiter| head.contains(char::from(delimiter))).any(|&delimiter| {
+            let rows = sample(head, delimiter);
+            let rows: Vec<_> = rows.iter().collect();
+            find_header(&rows, options).is_some_and(|i| {
+                let is_named = rows[i].names().usual_id().is_some() || !options.text_columns.is_empty();
+                is_named && rows[i].width() > 1 && rows.get(i + 1).is_some_and(|row| row.cells.len() > 1)
+            })
         })
-    })
 }
 
 fn sample(head: &str, delimiter: u8) -> Vec<Row> {
@@ -153,6 +155,11 @@ impl<R: BufRead> Iterator for Rows<R> {
     type Item = RowResult;
 
     fn next(&mut self) -> Option<RowResult> {
-        Some(self.next_line()?.and_then(|line| self.row(line)))
+        let mut line = self.next_line()?;
+        // A hint to Excel, such as `sep=;`.
+        if line.as_ref().is_ok_and(|line| line.number == 1 && matches!(line.content(), [b's', b'e', b'p', b'=', _])) {
+            line = self.next_line()?;
+        }
+        Some(line.and_then(|line| self.row(line)))
     }
 }

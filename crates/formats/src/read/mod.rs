@@ -94,7 +94,9 @@ fn open<'a>(name: &str, input: Box<dyn Read + 'a>, options: &ReadOptions) -> Res
 }
 
 fn plain_text(text: String) -> Result<Record, Problem> {
-    if text.contains('\0') { Err(Problem::Encoding("text, as it holds zero bytes")) } else { Ok(Record::new("", text)) }
+    // Fixed-width exports pad lines with zero bytes. Elsewhere they mark a binary file, or UTF-16 without its mark.
+    let has_zeros = text.split(['\r', '\n']).any(|line| line.trim_end_matches('\0').contains('\0'));
+    if has_zeros { Err(Problem::Encoding("text, as it holds zero bytes")) } else { Ok(Record::new("", text)) }
 }
 
 /// The one report of a file, which takes its id from the file's name if it has none.
@@ -126,8 +128,8 @@ fn join_sections<'a>(sections: impl IntoIterator<Item = (&'a str, &'a str)>) -> 
     let written = sections.into_iter().filter(|(_, text)| !text.trim().is_empty());
     let headed = written.map(|(heading, text)| {
         let heading = heading.trim().trim_end_matches(':').replace('_', " ").to_uppercase();
-        let has_heading = text.trim_start().get(..heading.len()).is_some_and(|s| s.eq_ignore_ascii_case(&heading));
-        if has_heading { text.to_owned() } else { format!("{heading}: {text}") }
+        let has_heading = text.split_once(':').is_some_and(|(start, _)| start.trim().eq_ignore_ascii_case(&heading));
+        if has_heading || heading.is_empty() { text.to_owned() } else { format!("{heading}: {text}") }
     });
     headed.collect::<Vec<_>>().join("\n")
 }

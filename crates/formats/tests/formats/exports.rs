@@ -71,7 +71,9 @@ fn a_declared_encoding_is_used() {
 
 #[test]
 fn reports_that_only_look_like_other_formats_are_text() {
-    for text in ["", "[**2101-1-1**] Clear.", "{Clear}", "Findings\tclear\nImpression\tnormal", "<5 mm nodule"] {
+    for text in
+        ["", "[**2101-1-1**] Clear.", "{Clear}", "Findings\tclear\nImpression\tnormal", "<5 mm nodule", "Padded.\0\0\n"]
+    {
         assert_eq!(summary("-", text), [format!("1={text}")]);
     }
 }

@@ -19,6 +19,12 @@ fn other_columns_stay_in_order() {
 }
 
 #[test]
+fn two_columns_get_one_heading_each() {
+    let csv = "findings,impression\nFindings as before.,Impression: stable.";
+    assert_eq!(summary("a.csv", csv), ["1=FINDINGS: Findings as before.\nImpression: stable."]);
+}
+
+#[test]
 fn an_unclear_choice_lists_the_columns_and_the_flag() {
     let listed = "--text-column, by name or number. The columns are: `n`, ";
     assert_lines(&summary("a.csv", "n,dictation\n1,Clear."), &[listed]);
@@ -44,8 +50,8 @@ fn a_first_row_of_reports_is_never_listed_as_columns() {
 #[test]
 fn chexpert_and_chexbert_input_is_read_with_its_empty_reports() {
     assert_eq!(summary("a.csv", "\"Clear, normal.\"\n\"\"\n\nEffusion.\n"), ["1=Clear, normal.", "2=", "3=Effusion."]);
-    assert_eq!(summary("a.csv", "s1,No PTX.\ns2,\"a, b\""), ["s1=No PTX.", "s2=a, b"]);
-    assert_eq!(summary("a.csv", "Report Impression\nClear, normal.\n\"\"\n"), ["1=Clear, normal.", "2="]);
+    assert_eq!(summary("a.csv", "sep=,\ns1,No PTX.\ns2,\"a, b\""), ["s1=No PTX.", "s2=a, b"]);
+    assert_eq!(summary("-", "Report Impression\nClear, normal.\n\"\"\n"), ["1=Clear, normal.", "2="]);
     assert_eq!(
         summary_with("a.csv", "Normal\nEffusion", &ReadOptions { header_optional: true, ..Default::default() }).len(),
         2
