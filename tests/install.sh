@@ -41,7 +41,7 @@ from_git() {
 
 from_crates() {
   snapshot
-  (cd "$scratch/source" && cargo package --quiet --workspace --exclude radlabel-web --exclude radlabel-wasm \
+  (cd "$scratch/source" && cargo package --quiet --workspace --exclude 'radlabel-web*' --exclude radlabel-wasm \
     --no-verify --target-dir "$scratch/packed")
   mkdir "$scratch/crates"
   # Packaging drops the workspace's profile, without which the libraries would be compiled anew.

@@ -131,11 +131,15 @@ impl<R: BufRead> Rows<R> {
         }
         let mut fault = None;
         if let State::Quoted | State::Broken = state {
-            fault = Some(Problem::invalid("a quote is not closed, or one inside a cell is not doubled"));
-            if first.number > self.put_back_to {
-                self.put_back_to = taken.last().map_or(0, |line| line.number);
-                self.again.extend(taken);
+            let mut cause = "a quote is not closed, or one inside a cell is not doubled".to_owned();
+            match taken.last().map(|line| line.number) {
+                Some(last) if first.number < self.put_back_to => {
+                    cause += &format!("; it takes in all up to line {last}")
+                }
+                Some(last) => (self.put_back_to, self.again) = (last, taken.into()),
+                None => {}
             }
+            fault = Some(Problem::Invalid(cause));
         } else if cells.len() == MAX_COLUMNS {
             fault = Some(Problem::Invalid(format!("the row has more than the limit of {MAX_COLUMNS} columns")));
         } else if !first.content().is_empty() {

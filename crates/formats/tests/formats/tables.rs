@@ -73,6 +73,8 @@ fn a_bad_row_is_named_and_the_rest_are_read() {
         "line 11: a quote",
     ];
     assert_lines(&summary("a.csv", csv), &pieces);
+    let twice = "id,text\n1,\"open\n2,\"open\n3,\"Three\"";
+    assert_lines(&summary("a.csv", twice), &["line 2: a quote", "line 3: a quote", "3=Three"]);
 }
 
 #[test]
