@@ -34,11 +34,14 @@ export function scratchFolder(t) {
 export const parseJsonl = (text) => text.split("\n").filter(Boolean).map(JSON.parse);
 export const file = (name, content) => ({ name, mimeType: "application/octet-stream", buffer: Buffer.from(content) });
 
+export const runCli = (args, input) =>
+  execFileSync(join(ROOT, "target/release/radlabel"), args, { input, encoding: "utf8" });
+
 /** What the command line makes of these texts. */
 export function labelByCli(texts, ...flags) {
   const input = texts.map((text, i) => JSON.stringify({ id: String(i + 1), text })).join("\n");
   const args = ["label", "--format", "jsonl", ...flags];
-  return parseJsonl(execFileSync(join(ROOT, "target/release/radlabel"), args, { input, encoding: "utf8" }));
+  return parseJsonl(runCli(args, input));
 }
 
 /** Waits until `read` gives what is expected, and fails with the difference if it never does. */

@@ -24,11 +24,12 @@ import {
   parseJsonl,
   ROOT,
   reportBox,
+  runCli,
   scratchFolder,
   showView,
 } from "./site.js";
 
-async function walk(page) {
+async function walk(t, page) {
   await addFiles(page, file("export.csv", TABLE), 4);
   await page.locator(".chart").getByRole("button", { name: "Pleural effusion 2" }).click();
   await eventually(() => hitIds(page), ["A1", "A3"]);
@@ -58,6 +59,9 @@ async function walk(page) {
     ["present", "large"],
   ]);
   await eventually(() => asksBeforeLeaving(page), false);
+  const saved = join(scratchFolder(t), "corrected.jsonl");
+  writeFileSync(saved, jsonl);
+  assert.doesNotThrow(() => runCli(["corpus", saved]), "it is sound training data");
 
   await page.reload();
   await addFiles(page, file("corrected.jsonl", jsonl), 4);
@@ -78,7 +82,7 @@ test("offline, after one visit, with nothing stored and no report text in a requ
   own.close();
   await context.setOffline(true);
   await page.reload();
-  await walk(page);
+  await walk(t, page);
   await labelSpanish(page);
 
   const ownFile = /\/dist\/([\w./-]*\.(html|js|wasm|gguf|svg|webmanifest)(\?v=[0-9a-f]{12})?)?$/;
@@ -100,7 +104,7 @@ test("from the single file, alone in a folder", async (t) => {
   copyFileSync(join(DIST, "radlabel.html"), path);
   const url = pathToFileURL(path).href;
   const { page, requests } = await openPage(t, { url, offline: true });
-  await walk(page);
+  await walk(t, page);
   await page.getByRole("switch", { name: "Keep on this device" }).click();
   await page.getByText("Your work is stored").waitFor();
   await labelSpanish(page);

@@ -43,6 +43,7 @@ pub fn LabelView(props: &LabelViewProps) -> Html {
     let waiting = |message: &str| html! { <p class="empty">{ message }</p> };
     let (mut summary, mut correct) =
         (waiting("What is found is listed here. Point at a line to see its evidence."), None);
+    let behind = models.loading.is_some() || matches!(&labelled, Some(Ok((report, _))) if *report.text != **text);
     let marked = match labelled {
         _ if text.trim().is_empty() => waiting("Type or paste a report, or try a sample. It is labelled as you type."),
         None if models.loading.is_some() || models.current().is_some() => waiting("Loading the model…"),
@@ -87,6 +88,9 @@ pub fn LabelView(props: &LabelViewProps) -> Html {
             <section id="labelled" class="card reading">
                 <div class="card-head">
                     <h2>{ "Labelled text" }</h2>
+                    if behind && !text.is_empty() {
+                        <span class="behind muted">{ "Updating…" }</span>
+                    }
                     if let Some(onclick) = correct {
                         <button class="quiet" {onclick}>{ "Correct or export" }</button>
                     }

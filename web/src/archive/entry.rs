@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use radlabel_core::validate::validate;
 use radlabel_core::{Offsets, Ontology, Report};
 use radlabel_formats::{Cell, Error, Problem, Record};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -93,7 +94,10 @@ impl Entry {
             (state, _) if has(own) => {
                 let report = Rc::new(Labels::new(record.labelled(ontology)?));
                 review = Some(Review { corrected: state != Some("accepted"), report });
-                answer = record.field(ANSWER_FIELD)?;
+                let is_valid = |answer: &Answer| {
+                    validate(&Report { text: record.text.clone(), ..answer.report.bare() }, ontology).is_ok()
+                };
+                answer = record.field(ANSWER_FIELD).ok().flatten().filter(is_valid);
             }
             _ if has(other) => {
                 let cause = format!("it holds {other}, which this model does not give; choose their model first");
@@ -101,10 +105,12 @@ impl Entry {
             }
             _ => {}
         }
-        let taken = ["labels", "findings", "segments", "entities"].map(|name| (has(own) && has(name)).then_some(name));
-        let is_taken = |name: &str| [REVIEW_COLUMN, ANSWER_FIELD].contains(&name) || taken.contains(&Some(name));
-        let scope_taken = has(own);
-        record.columns.retain(|(name, _)| !(is_taken(name) || scope_taken && name == "out_of_scope"));
+        let mut taken = vec![REVIEW_COLUMN, ANSWER_FIELD];
+        if has(own) {
+            taken.extend(["labels", "findings", own, other].into_iter().filter(|name| has(name)));
+            taken.push("out_of_scope");
+        }
+        record.columns.retain(|(name, _)| !taken.contains(&name.as_str()));
         Ok(Self { record, answer, review })
     }
 
@@ -130,6 +136,10 @@ impl Entry {
     /// The person's labels if there are any, or else the model's.
     pub fn labels(&self) -> Option<&Rc<Labels>> {
         self.review.as_ref().map(|review| &review.report).or(self.answer.as_ref().map(|answer| &answer.report))
+    }
+
+    pub fn out_of_scope(&self) -> Option<&str> {
+        self.labels()?.out_of_scope.as_deref()
     }
 
     pub fn report(&self) -> Report {

@@ -82,7 +82,7 @@ impl Filter {
             Stage::Any => true,
             Stage::Reviewed => entry.review.is_some(),
             Stage::Only(state) => entry.state() == state,
-            Stage::OutOfScope => entry.labels().is_some_and(|labels| labels.out_of_scope.is_some()),
+            Stage::OutOfScope => entry.out_of_scope().is_some(),
         }
     }
 

@@ -31,9 +31,9 @@ pub struct HighlightedProps {
 }
 
 pub fn spans(report: &Report) -> Vec<Span> {
-    match &report.entities {
-        Some(entities) => entities.iter().map(Entity::span).collect(),
-        None => report.segments().iter().map(Segment::span).collect(),
+    match report.entities() {
+        [] => report.segments().iter().map(Segment::span).collect(),
+        entities => entities.iter().map(Entity::span).collect(),
     }
 }
 
@@ -50,7 +50,7 @@ pub fn Highlighted(props: &HighlightedProps) -> Html {
     }
     let offsets = Offsets::new(&props.report.text);
     let nodes = nest(offsets.code_points(), &spans(&props.report));
-    let in_rows = props.chips && props.report.entities.is_none() && !props.report.segments().is_empty();
+    let in_rows = props.chips && props.report.entities().is_empty() && !props.report.segments().is_empty();
     let on_pick = props.on_pick.clone();
     html! {
         <div

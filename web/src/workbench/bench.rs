@@ -13,7 +13,7 @@ use super::filters::Filters;
 use super::import::ImportDialog;
 use super::list::List;
 use super::review::ReviewPane;
-use super::status::{agreement, banners};
+use super::status::{Totals, agreement, banners};
 use crate::archive::{Entry, Filter, Hits};
 use crate::components::{Chosen, DropZone, FilePicker, action, typed_in_field};
 use crate::context::{Model, Notices, use_notices};
@@ -118,6 +118,7 @@ pub fn Bench(props: &BenchProps) -> Html {
     let hits = use_memo((props.revision, (*filter).clone(), model.clone()), |(_, filter, model)| {
         desk.archive.borrow().query(filter, &model.ontology)
     });
+    let totals = use_memo((props.revision, model.clone()), |(_, model)| Totals::of(desk, &model.version));
     let (seen, set_open) = (use_mut_ref(|| props.to_open.clone()), open.setter());
     let count = desk.archive.borrow().entries().len();
     use_effect_with(props.to_open.clone(), move |to_open| {
@@ -132,7 +133,7 @@ pub fn Bench(props: &BenchProps) -> Html {
         set_open.set(None);
     });
     let on_files = use_callback((), move |mut files: Vec<Chosen>, ()| {
-        files.retain(|file| !file.path.split('/').skip(1).any(|name| name.starts_with('.')));
+        files.retain(|file| !file.path.split('/').skip(1).any(is_hidden));
         set_importing.set((!files.is_empty()).then(|| Rc::new(files)));
     });
     let close = use_callback((importing.setter(), exporting.setter()), |(), (importing, exporting)| {
@@ -174,7 +175,7 @@ pub fn Bench(props: &BenchProps) -> Html {
                             }
                             { counted(count, "report") }
                         </h2>
-                        { agreement(&scene) }
+                        { agreement(&scene, &totals) }
                         <div class="row no-print">
                             <button class="quiet danger" onclick={clear}>{ "Remove all" }</button>
                             { pickers("") }
@@ -184,7 +185,7 @@ pub fn Bench(props: &BenchProps) -> Html {
                         </div>
                     </div>
                 }
-                { banners(&scene, &props.on_spanish) }
+                { banners(&scene, &totals, &props.on_spanish) }
                 if count > 0 {
                     <div class="panes" onkeydown={move |event| keys.press(&event)}>
                         <section class="card explore">
@@ -206,6 +207,11 @@ pub fn Bench(props: &BenchProps) -> Html {
             }
         </>
     }
+}
+
+/// What Office and macOS leave in a folder, beside the user's own files.
+fn is_hidden(name: &str) -> bool {
+    name.starts_with('.') || name.starts_with("~$") || name == "__MACOSX"
 }
 
 fn welcome(scene: &Scene, pickers: Html) -> Html {

@@ -104,6 +104,7 @@ pub fn Workbench(props: &WorkbenchProps) -> Html {
     let on_clear = action(&(desks.clone(), model.clone()), |(desks, model)| desks.discard(&model.ontology));
     let on_spanish = action(&(desks, desk.clone(), models), |(desks, desk, models)| {
         desks.copy_spanish(desk);
+        desk.changed();
         models.choose.emit(Source::Spanish);
     });
     // A key counts only among siblings, hence the fragment.

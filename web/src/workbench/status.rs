@@ -3,36 +3,55 @@
 use yew::prelude::*;
 
 use super::bench::Scene;
-use crate::archive::Entry;
+use super::desk::Desk;
+use crate::archive::{Agreement, Entry};
 use crate::components::action;
 use crate::wording::{counted, duration, number};
 
-fn out_of_scope(entry: &Entry) -> Option<&str> {
-    entry.labels()?.out_of_scope.as_deref()
+pub fn is_spanish(entry: &Entry) -> bool {
+    entry.out_of_scope() == Some("spanish")
 }
 
-pub fn is_spanish(entry: &Entry) -> bool {
-    out_of_scope(entry) == Some("spanish")
+/// Counts of reports, which no filter changes.
+#[derive(Default)]
+pub struct Totals {
+    waiting: usize,
+    /// Labelled by another model.
+    stale: usize,
+    /// Not yet handed to the Spanish model.
+    spanish: usize,
+    out_of_scope: usize,
+    reviewed: usize,
+    agreement: Agreement,
+}
+
+impl Totals {
+    pub fn of(desk: &Desk, model: &str) -> Self {
+        let archive = desk.archive.borrow();
+        let mut totals = Self { agreement: archive.agreement(), ..Self::default() };
+        for (index, entry) in archive.entries().iter().enumerate() {
+            totals.waiting += usize::from(entry.answer.is_none());
+            totals.stale += usize::from(entry.answer.as_ref().is_some_and(|answer| *answer.model != *model));
+            totals.spanish += usize::from(index >= desk.handed_over.get() && is_spanish(entry));
+            totals.out_of_scope += usize::from(entry.out_of_scope().is_some());
+            totals.reviewed += usize::from(entry.review.is_some());
+        }
+        totals
+    }
 }
 
 fn banner(text: String, button: &'static str, onclick: Callback<MouseEvent>) -> Html {
     html! { <div class="banner no-print"><p>{ text }</p><button {onclick}>{ button }</button></div> }
 }
 
-pub fn banners(scene: &Scene, on_spanish: &Callback<()>) -> Html {
-    let (desk, version) = (&scene.desk, &scene.model.version);
-    let archive = desk.archive.borrow();
-    let count =
-        |from: usize, wanted: &dyn Fn(&Entry) -> bool| archive.entries()[from..].iter().filter(|e| wanted(e)).count();
+pub fn banners(scene: &Scene, totals: &Totals, on_spanish: &Callback<()>) -> Html {
+    let (desk, &Totals { waiting, stale, spanish, .. }) = (&scene.desk, totals);
     let mut banners = vec![problems(scene)];
     if desk.restoring.get() {
         banners.push(html! { <p class="banner" role="status">{ "Opening the kept work…" }</p> });
     } else if desk.labelling.borrow().is_under_way() || desk.imports.get() > 0 {
         banners.push(progress(scene));
     } else {
-        let waiting = count(0, &|entry| entry.answer.is_none());
-        let stale = count(0, &|entry| entry.answer.as_ref().is_some_and(|answer| answer.model != *version));
-        let spanish = count(desk.handed_over.get(), &is_spanish);
         if waiting > 0 {
             let text = format!("The model has not labelled {}.", counted(waiting, "report"));
             banners.push(banner(text, "Label the rest", action(desk, |desk| _ = (desk.label_from(0), desk.changed()))));
@@ -100,12 +119,9 @@ fn problems(Scene { desk, .. }: &Scene) -> Html {
     }
 }
 
-pub fn agreement(scene: &Scene) -> Html {
-    let archive = scene.desk.archive.borrow();
-    let (agreement, unread) = (archive.agreement(), archive.entries().iter().filter_map(out_of_scope).count());
+pub fn agreement(scene: &Scene, &Totals { agreement, reviewed, out_of_scope, .. }: &Totals) -> Html {
     let what = if scene.model.ontology.tags_entities() { "entities" } else { "findings" };
-    let mut parts =
-        vec![format!("{} reviewed", number(archive.entries().iter().filter(|e| e.review.is_some()).count()))];
+    let mut parts = vec![format!("{} reviewed", number(reviewed))];
     if agreement.reports > 0 {
         let f1 = agreement.f1().map(|f1| format!(" (F1 {f1:.2})")).unwrap_or_default();
         parts.push(format!(
@@ -114,8 +130,8 @@ pub fn agreement(scene: &Scene) -> Html {
             number(agreement.reports)
         ));
     }
-    if unread > 0 {
-        parts.push(format!("{} out of scope", number(unread)));
+    if out_of_scope > 0 {
+        parts.push(format!("{} out of scope", number(out_of_scope)));
     }
     html! { <p id="agreement" class="muted grow">{ parts.join(" · ") }</p> }
 }
