@@ -2,10 +2,13 @@
 
 pub mod archive;
 pub mod nesting;
+pub mod practice;
+pub mod stored;
 pub mod wording;
 
 cfg_select! {
     target_arch = "wasm32" => {
+        mod compare;
         pub mod components;
         pub mod context;
         pub mod host;

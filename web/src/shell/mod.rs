@@ -6,19 +6,23 @@ mod help;
 
 use yew::prelude::*;
 
+use crate::compare::CompareView;
 use crate::context::{KeepProvider, ModelsProvider, NoticesProvider, Shown};
 use crate::label::LabelView;
+use crate::practice::PracticeView;
 use crate::workbench::{Incoming, Workbench};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum View {
     Label,
     Workbench,
+    Compare,
+    Practice,
 }
 
 impl View {
     /// In the order of the tabs. A variant's name is its tab's text.
-    const ALL: &[Self] = &[Self::Label, Self::Workbench];
+    const ALL: &[Self] = &[Self::Label, Self::Workbench, Self::Compare, Self::Practice];
 }
 
 #[component]
@@ -51,6 +55,8 @@ fn Frame() -> Html {
     let content = |view: View| match view {
         View::Label => html! { <LabelView on_correct={&on_correct} /> },
         View::Workbench => html! { <Workbench incoming={(*to_correct).clone()} /> },
+        View::Compare => html! { <CompareView /> },
+        View::Practice => html! { <PracticeView /> },
     };
     let show = current.setter();
     html! {
