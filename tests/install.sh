@@ -5,15 +5,14 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 root=$PWD
 scratch=$(mktemp -d)
-binary=$root/target/release/radlabel
+trap 'rm -rf "$scratch"' EXIT
 
-# The installs share target/, so that no library is compiled twice. They replace its binary, which is put back.
-trap '[ ! -e "$scratch/built" ] || mv -f "$scratch/built" "$binary"; rm -rf "$scratch"' EXIT
+# The installs reuse the libraries that are compiled in target/, but leave its binary alone.
+sharing=(--target-dir "$scratch/target" --config "build.build-dir='$root/target'")
 
 # The sources as they are now, committed or not, in a repository of their own.
 snapshot() {
   [ ! -d "$scratch/source" ] || return 0
-  [ ! -e "$binary" ] || cp -p "$binary" "$scratch/built"
   mkdir "$scratch/source"
   tar -c --exclude=./target --exclude=./dist --exclude=./runs --exclude=./.git --exclude=node_modules . |
     tar -x -C "$scratch/source"
@@ -35,7 +34,7 @@ labels_alone() {
 
 from_git() {
   snapshot
-  cargo install --quiet --locked --git "file://$scratch/source" radlabel --root "$scratch/git" --target-dir "$root/target"
+  cargo install --locked --git "file://$scratch/source" radlabel --root "$scratch/git" "${sharing[@]}"
   labels_alone "$scratch/git/bin/radlabel" "cargo install --git"
 }
 
@@ -56,8 +55,8 @@ from_crates() {
     [ "${name%-*}" = radlabel ] || echo "${name%-*} = { path = \"$scratch/crates/$name\" }" >>"$scratch/registry.toml"
   done
   (cd "$scratch"/crates/radlabel-[0-9]* &&
-    cargo build --quiet --release --config "$scratch/registry.toml" --target-dir "$root/target")
-  labels_alone "$binary" "the crates from cargo package"
+    cargo build --release --config "$scratch/registry.toml" "${sharing[@]}")
+  labels_alone "$scratch/target/release/radlabel" "the crates from cargo package"
 }
 
 from_npm() {

@@ -7,6 +7,6 @@ cd "$(dirname "$0")/../.."
 [ -x target/python/bin/pip ] || python3 -m venv target/python
 export PATH="$PWD/target/python/bin:$PATH" PYTHONDONTWRITEBYTECODE=1
 pip install --quiet --disable-pip-version-check -r tests/python/requirements.txt
-ruff format --no-cache --check --line-length 120 recipes tests/python
-ruff check --no-cache --line-length 120 recipes tests/python
+ruff format --no-cache --check --line-length 120 bench recipes tests/python
+ruff check --no-cache --line-length 120 bench recipes tests/python
 pytest -q -p no:cacheprovider tests/python "$@"

@@ -12,7 +12,10 @@ from fhir.resources.diagnosticreport import DiagnosticReport
 from hl7apy.core import Message
 from pydicom import uid
 
-FINDINGS, IMPRESSION = "Small left pleural effusion, 2 cm & 30°.", "No pneumothorax."
+FINDINGS, IMPRESSION = (
+    "Semi-erect chest at 30°. Heart & lungs are normal, with a small left pleural effusion.",
+    "No pneumothorax.",
+)
 TEXT = f"FINDINGS: {FINDINGS}\nIMPRESSION: {IMPRESSION}"
 
 
