@@ -1,8 +1,6 @@
 //! The recurrent half of an LSTM.
 
-use rten_simd::SimdUnaryOp;
-use rten_vecmath::{Sigmoid, Tanh};
-
+use super::curves::{sigmoid, tanh};
 use super::rows::add_scaled;
 use super::small_product::{View, multiply};
 use super::vectorised;
@@ -39,18 +37,19 @@ pub fn forward(gates: &mut Matrix, recurrent: &[f32], lengths: &[usize], directi
                 } else {
                     cell.fill(0.0);
                 }
-                Sigmoid {}.map_mut(&mut gates[..3 * width]);
-                Tanh {}.map_mut(&mut gates[3 * width..]);
+                for gate in &mut gates[..3 * width] {
+                    *gate = sigmoid(*gate);
+                }
+                for gate in &mut gates[3 * width..] {
+                    *gate = tanh(*gate);
+                }
                 let [input, forget, output, candidate] = [0, 1, 2, 3].map(|gate| &gates[gate * width..][..width]);
                 for (i, cell) in cell[..width].iter_mut().enumerate() {
                     *cell = forget[i] * *cell + input[i] * candidate[i];
                 }
                 cells.row_mut(row).copy_from_slice(&cell);
-                let state = hidden.row_mut(row);
-                state.copy_from_slice(&cell);
-                Tanh {}.map_mut(state);
-                for (state, output) in state.iter_mut().zip(output) {
-                    *state *= output;
+                for ((state, &cell), output) in hidden.row_mut(row).iter_mut().zip(&cell).zip(output) {
+                    *state = tanh(cell) * output;
                 }
             }
         },

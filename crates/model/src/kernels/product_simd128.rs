@@ -1,85 +1,131 @@
-//! The integer product in WebAssembly, where no library is fast enough.
+//! The integer product in WebAssembly, where no library is fast enough. Its two forms give the same sums.
 //!
-//! `i32x4_dot_i16x8` does eight multiply-adds. Both operands are held as `i16` so that the loop widens nothing, and a tile
-//! of 4 rows × 8 outputs is the largest whose sums stay in the sixteen registers of x86.
+//! A tile is 2 rows × 16 outputs, and its loop is not unrolled: V8 hoists the loads of a longer one, runs out of x86's
+//! sixteen registers, and loses two fifths of the speed.
 
-use std::arch::wasm32::{i32x4_add, i32x4_dot_i16x8, i32x4_splat, v128, v128_load, v128_load32_splat, v128_store};
+use std::arch::wasm32::*;
+use std::array::from_fn;
+use std::mem::MaybeUninit;
+use std::sync::OnceLock;
 
+use super::linear::{Product, Rounded, ZERO};
+use super::panels::{Panel, Panels};
+use crate::matrix::Matrix;
 use crate::quantise::Quantised;
 
-pub type Input = i16;
-/// The input that stands for zero.
-pub const ZERO: i32 = 0;
+const ROWS: usize = 2;
+const VECTORS: usize = 4;
+const OUTPUTS: usize = 4 * VECTORS;
+/// Relaxed SIMD's product is exact when one operand lies in 0..=127, where this puts our seven-bit weights.
+const LIFT: i8 = 64;
 
-const OUTPUTS: usize = 8;
-const ROWS: usize = 4;
-/// Inputs a turn of the loop. Widths are multiples of 32.
-const UNROLL: usize = 8;
+type Constructor = fn(&Quantised, &[f32]) -> Box<dyn Product>;
 
-pub struct Packed {
-    /// For each panel of outputs and each pair of inputs: the pair's weights for every output of the panel.
-    panels: Vec<i16>,
-    inputs: usize,
-    outputs: usize,
+/// Only `use_relaxed_simd` names the relaxed form, so a module that never calls it has none of those instructions.
+static RELAXED: OnceLock<Constructor> = OnceLock::new();
+
+/// Models that are loaded from now on use relaxed SIMD, which is twice as fast on processors that multiply bytes.
+pub fn use_relaxed_simd() {
+    RELAXED.get_or_init(|| |weights, bias| Box::new(Relaxed(Panels::new(weights, bias, |weight| weight + LIFT))));
 }
 
-impl Packed {
-    pub fn new(weights: &Quantised) -> Self {
-        let (inputs, outputs) = (weights.width, weights.scales.len());
-        assert!(inputs.is_multiple_of(UNROLL));
-        let mut panels = vec![0; outputs.next_multiple_of(OUTPUTS) * inputs];
-        for (output, (row, _)) in weights.rows().enumerate() {
-            let panel = panels[output / OUTPUTS * OUTPUTS * inputs..].as_chunks_mut::<2>().0;
-            for (slot, pair) in panel[output % OUTPUTS..].iter_mut().step_by(OUTPUTS).zip(row.as_chunks::<2>().0) {
-                *slot = pair.map(i16::from);
-            }
-        }
-        Self { panels, inputs, outputs }
+pub fn best(weights: &Quantised, bias: &[f32]) -> Box<dyn Product> {
+    match RELAXED.get() {
+        Some(relaxed) => relaxed(weights, bias),
+        None => Box::new(Strict(Panels::new(weights, bias, i16::from))),
     }
+}
 
-    /// Rows × outputs.
-    pub fn multiply(&self, inputs: &[Input], rows: usize) -> Vec<i32> {
-        let mut sums = vec![0; rows * self.outputs];
-        let tiled = rows / ROWS * ROWS;
-        for (index, panel) in self.panels.chunks_exact(OUTPUTS * self.inputs).enumerate() {
-            for row in (0..tiled).step_by(ROWS) {
-                self.tile::<ROWS>(inputs, row, panel, index * OUTPUTS, &mut sums);
-            }
-            for row in tiled..rows {
-                self.tile::<1>(inputs, row, panel, index * OUTPUTS, &mut sums);
-            }
+/// Eight multiply-adds an instruction. Both operands are held as `i16`, so that the loop widens nothing.
+struct Strict(Panels<i16, OUTPUTS, 2>);
+
+/// Sixteen multiply-adds an instruction.
+struct Relaxed(Panels<i8, OUTPUTS, 4>);
+
+impl Product for Strict {
+    fn forward(&self, x: &Rounded) -> Matrix {
+        #[inline(never)]
+        fn fill(x: &Tiles, panel: &Panel<i16, OUTPUTS, 2>, out: &mut [MaybeUninit<f32>], stride: usize) {
+            x.fill(panel, out, stride, |x, weights, sums| i32x4_add(sums, i32x4_dot_i16x8(x, weights)));
         }
-        sums
+        let widen = |byte: u8| u32::from((i16::from(byte) - ZERO as i16).cast_unsigned());
+        let tiles = Tiles::new(x, |[low, high]| widen(low) | widen(high) << 16, |_| 0);
+        // SAFETY: `fill` writes its panel in every row.
+        unsafe { self.0.assemble(x.steps.len(), |panel, out, stride| fill(&tiles, panel, out, stride)) }
+    }
+}
+
+impl Product for Relaxed {
+    fn forward(&self, x: &Rounded) -> Matrix {
+        #[target_feature(enable = "relaxed-simd")]
+        #[inline(never)]
+        fn fill(x: &Tiles, panel: &Panel<i8, OUTPUTS, 4>, out: &mut [MaybeUninit<f32>], stride: usize) {
+            x.fill(panel, out, stride, |x, weights, sums| i32x4_relaxed_dot_i8x16_i7x16_add(x, weights, sums));
+        }
+        let total = |row: &[u8]| row.iter().map(|&byte| i32::from(byte)).sum::<i32>() - ZERO * row.len() as i32;
+        let signed = |four| u32::from_le_bytes(four) ^ u32::from_le_bytes([ZERO as u8; 4]);
+        let tiles = Tiles::new(x, signed, |row| -i32::from(LIFT) * total(row));
+        // SAFETY: `fill` writes its panel in every row.
+        unsafe { self.0.assemble(x.steps.len(), |panel, out, stride| fill(&tiles, panel, out, stride)) }
+    }
+}
+
+/// The inputs, with the rows of each tile interleaved a lane at a time.
+struct Tiles<'a> {
+    lanes: Vec<[u32; ROWS]>,
+    /// What each row's sums start from.
+    starts: Vec<[i32; ROWS]>,
+    steps: &'a [f32],
+}
+
+impl<'a> Tiles<'a> {
+    fn new<const GROUP: usize>(
+        x: &'a Rounded,
+        lane: impl Fn([u8; GROUP]) -> u32,
+        start: impl Fn(&[u8]) -> i32,
+    ) -> Self {
+        let mut lanes = Vec::with_capacity(x.steps.len().div_ceil(ROWS) * x.width / GROUP);
+        let mut starts = Vec::with_capacity(x.steps.len().div_ceil(ROWS));
+        for tile in x.bytes.chunks(ROWS * x.width) {
+            // A last row that is alone is its own partner.
+            let rows = [&tile[..x.width], &tile[tile.len() - x.width..]];
+            let [first, second] = rows.map(|row| row.as_chunks::<GROUP>().0);
+            lanes.extend(first.iter().zip(second).map(|(&first, &second)| [lane(first), lane(second)]));
+            starts.push(rows.map(&start));
+        }
+        Self { lanes, starts, steps: &x.steps }
     }
 
     #[inline(always)]
-    fn tile<const R: usize>(&self, inputs: &[Input], row: usize, panel: &[i16], output: usize, sums: &mut [i32]) {
-        let inputs = &inputs[row * self.inputs..][..R * self.inputs];
-        let mut tile = [[i32x4_splat(0); 2]; R];
-        for (turn, weights) in panel.as_chunks::<{ OUTPUTS * UNROLL }>().0.iter().enumerate() {
-            for pair in 0..UNROLL / 2 {
-                // SAFETY: `weights` holds two vectors for each of the turn's pairs, and wasm loads need no alignment.
-                let [low, high] =
-                    [0, 1].map(|half| unsafe { v128_load(weights.as_ptr().cast::<v128>().add(2 * pair + half)) });
-                for (r, sums) in tile.iter_mut().enumerate() {
-                    // SAFETY: the panel has `self.inputs / UNROLL` turns, so the pair lies within row `r` of `inputs`.
-                    let x = unsafe {
-                        v128_load32_splat(inputs.as_ptr().add(r * self.inputs + turn * UNROLL + 2 * pair).cast())
-                    };
-                    *sums = [i32x4_add(sums[0], i32x4_dot_i16x8(x, low)), i32x4_add(sums[1], i32x4_dot_i16x8(x, high))];
+    fn fill<T, const GROUP: usize>(
+        &self,
+        panel: &Panel<T, OUTPUTS, GROUP>,
+        out: &mut [MaybeUninit<f32>],
+        stride: usize,
+        add_product: impl Fn(v128, v128, v128) -> v128,
+    ) {
+        const { assert!(size_of::<T>() * GROUP == 4) };
+        // SAFETY: the pointers that it is given below are to arrays of `VECTORS` vectors, and wasm needs no alignment.
+        let load = |array: *const v128| from_fn::<_, VECTORS, _>(|v| unsafe { v128_load(array.add(v)) });
+        for (tile, (lanes, starts)) in self.lanes.chunks_exact(panel.steps.len()).zip(&self.starts).enumerate() {
+            let mut sums = starts.map(|start| [i32x4_splat(start); VECTORS]);
+            for (lanes, step) in lanes.iter().zip(&panel.steps) {
+                let weights = load(step.0.as_ptr().cast());
+                for r in 0..ROWS {
+                    for v in 0..VECTORS {
+                        sums[r][v] = add_product(u32x4_splat(lanes[r]), weights[v], sums[r][v]);
+                    }
                 }
             }
-        }
-        for (r, halves) in tile.into_iter().enumerate() {
-            let mut lanes = [0; OUTPUTS];
-            for (half, vector) in halves.into_iter().enumerate() {
-                // SAFETY: `lanes` is two vectors long.
-                unsafe { v128_store(lanes.as_mut_ptr().cast::<v128>().add(half), vector) };
-            }
-            let rest = &mut sums[(row + r) * self.outputs..][output..self.outputs];
-            match rest.first_chunk_mut() {
-                Some(whole) => *whole = lanes,
-                None => rest.copy_from_slice(&lanes[..rest.len()]),
+            let (scales, bias) = (load(panel.scales.as_ptr().cast()), load(panel.bias.as_ptr().cast()));
+            for (row, sums) in (tile * ROWS..).zip(sums) {
+                let Some(&step) = self.steps.get(row) else { break };
+                let out = &mut out[row * stride..][..OUTPUTS];
+                for v in 0..VECTORS {
+                    let y = f32x4_mul(f32x4_convert_i32x4(sums[v]), f32x4_mul(f32x4_splat(step), scales[v]));
+                    // SAFETY: `out` is `VECTORS` vectors long.
+                    unsafe { v128_store(out.as_mut_ptr().cast::<v128>().add(v), f32x4_add(y, bias[v])) };
+                }
             }
         }
     }

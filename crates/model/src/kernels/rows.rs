@@ -1,13 +1,17 @@
 //! Kernels that work a row at a time.
 
-use rten_simd::SimdUnaryOp;
-use rten_vecmath::Gelu;
-
-use super::{sum_over, vectorised};
+use super::{curves, sum_over, vectorised};
 use crate::matrix::{Bags, Matrix};
 
 pub fn gelu(values: &mut [f32]) {
-    Gelu {}.map_mut(values);
+    vectorised(
+        #[inline(always)]
+        || {
+            for value in values {
+                *value = curves::gelu(*value);
+            }
+        },
+    );
 }
 
 /// A row's mean, and one over its standard deviation.

@@ -48,20 +48,33 @@ impl SimdOp for Product<'_> {
 
     #[inline(always)]
     fn eval<I: Isa>(mut self, isa: I) {
-        let tiled = self.shape[0] / 4 * 4;
-        for row in (0..tiled).step_by(4) {
-            let column = self.tiles::<I, 4, 2>(isa, row, 0);
-            self.tiles::<I, 4, 1>(isa, row, column);
-        }
-        for row in tiled..self.shape[0] {
-            let column = self.tiles::<I, 1, 8>(isa, row, 0);
-            let column = self.tiles::<I, 1, 2>(isa, row, column);
-            self.tiles::<I, 1, 1>(isa, row, column);
+        let rows = self.shape[0];
+        // Only AVX-512 has the registers for eight rows.
+        if isa.f32().len() == 16 && rows >= 8 {
+            self.bands::<I, 8>(isa);
+        } else if rows >= 4 {
+            self.bands::<I, 4>(isa);
+        } else {
+            for row in 0..rows {
+                let column = self.tiles::<I, 1, 8>(isa, row, 0);
+                let column = self.tiles::<I, 1, 2>(isa, row, column);
+                self.tiles::<I, 1, 1>(isa, row, column);
+            }
         }
     }
 }
 
 impl Product<'_> {
+    /// Fills all rows, `R` at a time. There must be at least that many, as the last band overlaps the one before.
+    #[inline(always)]
+    fn bands<I: Isa, const R: usize>(&mut self, isa: I) {
+        for row in (0..self.shape[0]).step_by(R) {
+            let row = row.min(self.shape[0] - R);
+            let column = self.tiles::<I, R, 2>(isa, row, 0);
+            self.tiles::<I, R, 1>(isa, row, column);
+        }
+    }
+
     /// Fills tiles of `R` rows and `V` vectors from `column` on, and gives the column at which no more fit.
     #[inline(always)]
     fn tiles<I: Isa, const R: usize, const V: usize>(&mut self, isa: I, row: usize, mut column: usize) -> usize {
@@ -78,7 +91,7 @@ impl Product<'_> {
                     // SAFETY: the tile ends within row `m`, and `multiply` checked that `a` holds m × k.
                     let left = ops.splat(unsafe { *a.data.get_unchecked((row + r) * a.strides[0] + k * a.strides[1]) });
                     for v in 0..V {
-                        sums[v] = ops.mul_add(left, right[v], sums[v]);
+                        sums[v] = ops.add(ops.mul(left, right[v]), sums[v]);
                     }
                 }
             }
@@ -103,7 +116,7 @@ mod tests {
     #[test]
     fn matches_the_plain_product() {
         let values: Vec<_> = (0..4000).map(|i| (i * 7 % 13) as f32 - 6.0).collect();
-        for [m, k, n] in [[1, 5, 176], [7, 3, 48], [8, 9, 16]] {
+        for [m, k, n] in [[1, 5, 176], [7, 3, 48], [8, 9, 16], [11, 4, 48]] {
             let mut out = vec![0.0; m * n];
             multiply(&mut out, n, View::rows(&values, 11).transposed(), View::rows(&values, 200), [m, k, n]);
             let plain = |cell| (0..k).map(|i| values[i * 11 + cell / n] * values[i * 200 + cell % n]).sum::<f32>();
