@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use radlabel_core::{Ontology, Report};
+use radlabel_core::Ontology;
 use radlabel_formats::brat::{self, Preparation};
-use radlabel_formats::{Error, Place, Problem, ReadOptions, Record, Records};
+use radlabel_formats::{Error, ReadOptions, Record, Records};
 
 use crate::folders::has_extension;
 use crate::inputs::{Inputs, open};
@@ -37,18 +37,6 @@ pub fn read_records(paths: &[PathBuf], ontology: Option<&Ontology>, options: &Re
         say(format_args!("brat: {preparation}"));
     }
     Ok(records)
-}
-
-/// Reads labelled reports, each checked against the ontology and rolled up, with its file and line.
-pub fn read_labelled(paths: &[PathBuf], ontology: &Ontology) -> Result<Vec<(Place, Report)>> {
-    let records = read_records(paths, Some(ontology), &ReadOptions::default())?;
-    all_or_faults(records.into_iter().map(|record| {
-        if !record.has_labels() {
-            return Err(record.error(Problem::invalid("the report has no labels; give labelled JSONL or brat pairs")));
-        }
-        let report = record.labelled(ontology)?;
-        Ok((record.place, report))
-    }))
 }
 
 /// All values or, after saying what is wrong and where, an error.

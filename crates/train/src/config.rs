@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use radlabel_core::ontology::{Ontology, OntologyError};
 use radlabel_core::validate::nearest;
 use radlabel_model::card::{HeadsShape, Pieces};
 use serde::{Deserialize, Serialize};
@@ -10,9 +11,10 @@ use toml::{Table, Value};
 
 pub use crate::backend::Precision;
 
-const PRESETS: [(&str, &str); 3] = [
+const PRESETS: [(&str, &str); 4] = [
     ("chest", include_str!("../configs/chest.toml")),
     ("es-entities", include_str!("../configs/es-entities.toml")),
+    ("experiments", include_str!("../configs/experiments.toml")),
     ("paper", include_str!("../configs/paper.toml")),
 ];
 
@@ -24,7 +26,7 @@ pub struct Config {
     pub preset: Option<String>,
     /// A shipped model, a model file, a checkpoint's folder, or a Hugging Face `name` or `name@revision`.
     pub from: String,
-    /// A built-in ontology or a TOML file. The default is the starting model's, or else that of the data's kind.
+    /// A built-in ontology or a TOML file. The default is the starting model's, or else the corpus's, or else `chest`.
     pub ontology: Option<String>,
     /// The built-in corpus to train on beside the given data, or `none`. The default is the starting model's.
     pub corpus: Option<String>,
@@ -73,6 +75,8 @@ pub struct Training {
     pub validate_every: usize,
     /// Stop after this many validations with no gain.
     pub patience: Option<usize>,
+    /// Whether thresholds and scores are fitted to the validation reports at the end.
+    pub calibrate: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -160,6 +164,7 @@ impl Default for Training {
             precision: Precision::Mixed,
             validate_every: 200,
             patience: None,
+            calibrate: true,
         }
     }
 }
@@ -212,6 +217,22 @@ impl Config {
         config.check().map(|()| config)
     }
 
+    /// The ontology that a run has, given the starting model's.
+    pub fn ontology(&self, of_start: Option<&Ontology>) -> Result<Ontology> {
+        let Some(name) = &self.ontology else {
+            let of_corpus = self.corpus.as_deref().and_then(Ontology::named);
+            return Ok(of_start.or(of_corpus).unwrap_or(Ontology::chest()).clone());
+        };
+        if let Some(built_in) = Ontology::named(name) {
+            return Ok(built_in.clone());
+        }
+        let source = std::fs::read_to_string(name).with_context(|| format!("cannot read the ontology {name}"))?;
+        match Ontology::from_toml(&source) {
+            Err(OntologyError::Toml(error)) => Err(explain(&error, &source).context(name.clone())),
+            ontology => ontology.context(name.clone()),
+        }
+    }
+
     fn check(&self) -> Result<()> {
         let Self { training, loss, augmentation: chances, .. } = self;
         let shares = [
@@ -251,7 +272,7 @@ fn overlay(under: &mut Table, over: Table) {
 }
 
 /// serde lists the valid names in backticks, after the unknown one.
-pub(crate) fn explain(error: &toml::de::Error, source: &str) -> anyhow::Error {
+fn explain(error: &toml::de::Error, source: &str) -> anyhow::Error {
     let line = error.span().map_or(1, |span| source[..span.start].matches('\n').count() + 1);
     let mut names = error.message().split('`').skip(1).step_by(2);
     match (error.message().starts_with("unknown"), names.next()) {

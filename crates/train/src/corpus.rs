@@ -21,6 +21,12 @@ pub fn built_in(name: &str) -> Vec<Report> {
     reports.filter_map(|(_, report)| report.ok()).collect()
 }
 
+/// Chest reports that were written apart from the corpus, and are never trained on.
+pub(crate) fn chest_test_set() -> Vec<Report> {
+    let reports = markup::parse_file(include_str!("../corpus/test/chest.txt"), Ontology::chest());
+    reports.into_iter().filter_map(|(_, report)| report.ok()).collect()
+}
+
 /// Words beyond the corpus whose pieces a pruned vocabulary keeps.
 pub(crate) fn further_words(ontology: &Ontology) -> &'static str {
     match ontology.tags_entities() {

@@ -6,6 +6,7 @@ mod calibrate;
 mod checkpoint;
 pub mod config;
 pub mod corpus;
+pub mod experiments;
 mod joint;
 mod optimiser;
 pub mod pretrain;

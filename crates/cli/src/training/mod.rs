@@ -1,5 +1,6 @@
 //! The commands that train, and the flags that they share.
 
+pub mod experiments;
 pub mod pretrain;
 mod progress;
 pub mod train;
@@ -54,10 +55,8 @@ impl TrainingArgs {
         Ok(config)
     }
 
-    /// Does the work with a progress bar, after refusing an output that could not be written at its end.
-    fn run<T>(&self, output: &Path, inputs: &[PathBuf], work: impl FnOnce(&mut Run) -> Result<T>) -> Result<T> {
-        refuse_inputs(output, inputs, &ReadOptions::default())?;
-        ensure!(!output.is_dir(), "{} is a folder; name the file to write", output.display());
+    /// Does the work with a progress bar.
+    fn run<T>(&self, output: &Path, work: impl FnOnce(&mut Run) -> Result<T>) -> Result<T> {
         // Shards already keep every core busy, and candle's own threads would spin beside them, which halves the speed.
         // SAFETY: the process has no other thread yet.
         unsafe { std::env::set_var("CANDLE_NUM_THREADS", "1") };
@@ -77,6 +76,19 @@ impl TrainingArgs {
             .use_current_thread()
             .build_global()?;
         let mut progress = Progress::new();
-        work(&mut Run { output, device, observe: &mut |event| Ok(progress.show(&event)) })
+        work(&mut Run {
+            output,
+            device,
+            observe: &mut |event| {
+                progress.show(&event);
+                Ok(())
+            },
+        })
     }
+}
+
+/// Refuses now what could not be written at the end of the run.
+fn check_model_path(output: &Path, inputs: &[PathBuf]) -> Result<()> {
+    ensure!(!output.is_dir(), "{} is a folder; name the file to write", output.display());
+    refuse_inputs(output, inputs, &ReadOptions::default())
 }

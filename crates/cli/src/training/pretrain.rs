@@ -7,8 +7,8 @@ use anyhow::Result;
 use radlabel_train::Config;
 use radlabel_train::pretrain::pretrain;
 
-use super::TrainingArgs;
 use super::progress::print_outcomes;
+use super::{TrainingArgs, check_model_path};
 use crate::inputs::ReadArgs;
 use crate::labelled::read_records;
 
@@ -33,9 +33,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
+    check_model_path(&args.output, &args.reports)?;
     let config = args.training.config(Config::default())?;
     let records = read_records(&args.reports, None, &args.reading.options()?)?;
     let texts: Vec<_> = records.into_iter().map(|record| record.text).collect();
-    print_outcomes(&[args.training.run(&args.output, &args.reports, |run| pretrain(&config, &texts, run))?])?;
+    print_outcomes(&[args.training.run(&args.output, |run| pretrain(&config, &texts, run))?])?;
     Ok(ExitCode::SUCCESS)
 }

@@ -7,9 +7,9 @@ use anyhow::{Result, ensure};
 use radlabel_core::{Ontology, Report};
 use radlabel_train::Config;
 
-use super::TrainingArgs;
 use super::progress::print_outcomes;
-use crate::labelled::read_labelled;
+use super::{TrainingArgs, check_model_path};
+use crate::sets::Set;
 
 /// Trains a model on labelled reports
 ///
@@ -37,12 +37,11 @@ pub fn read_reports(paths: &[PathBuf], ontology: &Ontology) -> Result<Vec<Report
     if paths.is_empty() {
         return Ok(Vec::new());
     }
-    let reports = read_labelled(paths, ontology)?;
-    ensure!(!reports.is_empty(), "the data holds no reports");
-    Ok(reports.into_iter().map(|(_, report)| report).collect())
+    Ok(Set::read(paths, Some(ontology))?.labelled(ontology)?.1)
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
+    check_model_path(&args.output, &args.data)?;
     let mut config = args.training.config(Config::default())?;
     config.ontology = args.ontology.clone().or(config.ontology);
     ensure!(
@@ -50,6 +49,6 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         "give the labelled reports to train on, or a config that names a corpus"
     );
     let read = |ontology: &Ontology| read_reports(&args.data, ontology);
-    print_outcomes(&args.training.run(&args.output, &args.data, |run| radlabel_train::train(&config, read, run))?)?;
+    print_outcomes(&args.training.run(&args.output, |run| radlabel_train::train(&config, read, run))?)?;
     Ok(ExitCode::SUCCESS)
 }

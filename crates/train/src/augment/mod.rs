@@ -15,6 +15,7 @@ use rand::seq::IndexedRandom;
 
 use self::phrases::Phrases;
 use self::recombine::Pool;
+pub use self::splice::cut;
 use self::surface::TellingWords;
 use crate::config::Augmentation;
 

@@ -10,8 +10,6 @@ mod fused;
 mod gradients;
 mod product;
 mod source;
-#[cfg(test)]
-mod tests;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -44,6 +42,12 @@ impl Engine {
     /// The CPU, in full precision.
     pub fn reference() -> Self {
         Self::new(Device::Cpu, Precision::F32)
+    }
+
+    /// The ops that a GPU runs: on one if there is one, and otherwise on the CPU.
+    #[cfg(test)]
+    pub fn composed() -> Self {
+        Self { device: Device::new_cuda(0).unwrap_or(Device::Cpu), fused: None }
     }
 }
 

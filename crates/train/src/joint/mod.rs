@@ -7,10 +7,10 @@ mod report_loss;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
-use anyhow::{Context, Result, bail, ensure};
-use radlabel_core::{Ontology, Report, metrics};
+use anyhow::{Result, ensure};
+use radlabel_core::{Ontology, Report, Segment, metrics};
 use radlabel_model::Labeller;
 use radlabel_model::backend::FullBackend;
 use radlabel_model::tokenise::Tokeniser;
@@ -18,12 +18,16 @@ use radlabel_model::tokenise::Tokeniser;
 use self::data::Data;
 pub use self::loss::cross_entropy;
 use self::objective::Joint;
+use crate::backend::{Candle, Engine, Source};
 use crate::calibrate::calibrate;
 use crate::config::Config;
 use crate::corpus;
 use crate::run::{Objective, Run};
 use crate::start::{Start, fit_heads};
 use crate::weights::{Model, stable_hash};
+
+/// The f32 reference is slow, so it checks no more validation reports than this.
+const MOST_COMPARED: usize = 400;
 
 pub type Scores = BTreeMap<String, f64>;
 
@@ -49,7 +53,7 @@ pub fn train(
     run: &mut Run,
 ) -> Result<Vec<Outcome>> {
     let start = Start::find(&config.from, run)?;
-    let ontology = ontology(config, &start)?;
+    let ontology = config.ontology(start.ontology())?;
     let own = read(&ontology)?;
     let corpus = config.corpus.as_deref().or(start.ontology().map(|ontology| ontology.name.as_str())).unwrap_or("none");
     ensure!(
@@ -69,7 +73,9 @@ pub fn train(
     let identity = stable_hash(format!("{config:?}{:?}{}", model.card, data.identity()).as_bytes());
     model.weights = run.fit(&joint, &model, &config.training, steps, identity)?;
 
-    calibrate(&mut model, &data.validation())?;
+    if config.training.calibrate {
+        calibrate(&mut model, &data.validation())?;
+    }
     let after = model.labeller()?;
     let mut outcomes = Vec::new();
     for (name, reports) in data.judged() {
@@ -77,8 +83,33 @@ pub fn train(
         outcomes.push(Outcome { reports: format!("{} {name}", reports.len()), before, after: score(&after, reports)? });
     }
     model.card.scores = score(&after, &data.validation())?;
+    if !data.validation().is_empty() {
+        model.card.scores.insert("int8_agreement".into(), agreement(&model, &after, &data.validation())?);
+    }
     run.finish(&model, true)?;
     Ok(outcomes)
+}
+
+/// The share of segments, or entities, on which the int8 labeller and the f32 reference agree: in place, findings and
+/// their status.
+fn agreement(model: &Model, quantised: &Labeller, reports: &[Report]) -> Result<f64> {
+    let engine = Engine::reference();
+    let weights = Source::new(&engine, &model.weights, 0);
+    let reference = Labeller::new(Candle::new(&engine, 0.0, 0), &weights, model.card.clone(), &model.tokeniser)?;
+    let calls = |predicted: Vec<Report>| {
+        let mut calls = HashSet::new();
+        for (index, report) in predicted.iter().enumerate() {
+            let said =
+                |segment: &Segment| segment.findings.iter().map(|f| format!("{} {} ", f.name, f.status)).collect();
+            calls.extend(report.segments().iter().map(|segment| (index, segment.span(), said(segment))));
+            calls.extend(report.entities().iter().map(|entity| (index, entity.span(), entity.kind.clone())));
+        }
+        calls
+    };
+    let sample = &reports[..reports.len().min(MOST_COMPARED)];
+    let (ours, theirs) = (calls(predict(quantised, sample)?), calls(predict(&reference, sample)?));
+    let differing = ours.symmetric_difference(&theirs).count();
+    Ok(1.0 - differing as f64 / (ours.len() + theirs.len()).max(1) as f64)
 }
 
 /// The objective, and in `model` exactly the weights that it needs.
@@ -87,21 +118,4 @@ fn prepare<'a>(model: &mut Model, config: &'a Config, data: &'a Data) -> Result<
     let joint = Joint { model: model.with_weights(&BTreeMap::new()), tokeniser, config, data };
     model.weights = joint.complete(&model.weights, config.training.seed)?;
     Ok(joint)
-}
-
-fn ontology(config: &Config, start: &Start) -> Result<Ontology> {
-    let Some(name) = &config.ontology else {
-        let of_corpus = config.corpus.as_deref().and_then(Ontology::named);
-        return Ok(start.ontology().or(of_corpus).unwrap_or(Ontology::chest()).clone());
-    };
-    if let Some(built_in) = Ontology::named(name) {
-        return Ok(built_in.clone());
-    }
-    let source = std::fs::read_to_string(name).with_context(|| format!("cannot read the ontology {name}"))?;
-    match Ontology::from_toml(&source) {
-        Err(radlabel_core::ontology::OntologyError::Toml(error)) => {
-            bail!("{name}: {}", crate::config::explain(&error, &source))
-        }
-        ontology => ontology.context(name.clone()),
-    }
 }
