@@ -73,15 +73,16 @@ impl<'a> Partners<'a> {
         result.map_err(say).ok()
     }
 
-    pub fn read_files(&mut self, paths: &[PathBuf]) -> Result<Vec<Vec<Entry>>> {
+    /// Each input may have its own column of text.
+    pub fn read_files(&mut self, paths: &[PathBuf], columns: &[Option<&String>]) -> Result<Vec<Vec<Entry>>> {
         ensure!(
             paths.iter().filter(|path| *path == STANDARD_INPUT).count() < 2,
             "only one input can be standard input"
         );
-        paths.iter().map(|path| self.read_file(path)).collect()
+        paths.iter().enumerate().map(|(i, path)| self.read_file(path, columns.get(i).copied().flatten())).collect()
     }
 
-    fn read_file(&mut self, path: &Path) -> Result<Vec<Entry>> {
+    fn read_file(&mut self, path: &Path, column: Option<&String>) -> Result<Vec<Entry>> {
         let (paths, is_kept) = (&[path.to_owned()], !self.args.relabel);
         // A report with Markdown headings also has lines that start as corpus markup does.
         if is_markup(path) && std::fs::read(path)?.contains(&b'|') {
@@ -91,8 +92,9 @@ impl<'a> Partners<'a> {
             };
             return Ok(places.into_iter().zip(reports).map(entry).collect());
         }
-        let mut entries = Vec::new();
-        for record in Inputs::new(paths, self.args.read.options()?)?.records() {
+        let (mut entries, mut options) = (Vec::new(), self.args.read.options()?);
+        options.text_columns = column.map_or(options.text_columns, |column| vec![column.clone()]);
+        for record in Inputs::new(paths, options)?.records() {
             let entry = record.and_then(|record| {
                 let has_segments = record.column("segments").is_some_and(|cell| cell.as_str().starts_with('['));
                 let report = (is_kept && has_segments).then(|| record.labelled(&self.ontology)).transpose()?;

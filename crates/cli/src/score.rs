@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use clap::ValueHint;
 use radlabel_core::metrics::generated::{
     DEFAULT_RESAMPLES, Estimate, Estimates, MAX_RESAMPLES, ReportScore, Scorer, Scores, Uncertain,
@@ -14,7 +14,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::compare::{json_id, json_line};
-use crate::inputs::one_of;
+use crate::inputs::{one_of, open};
 use crate::listing::{Listing, print_json};
 use crate::messages::{counted, say};
 use crate::output::write_atomically;
@@ -100,7 +100,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         partners.read_table(&args.references, |_| Ok(columns))?;
         args.generated_column.clone()
     } else {
-        let inputs = if args.lines { read_lines(&paths)? } else { partners.read_files(&paths)? };
+        let inputs = if args.lines { read_lines(&paths)? } else { partners.read_files(&paths, &[])? };
         partners.pair(inputs)?;
         args.generated.iter().map(|path| path.display().to_string()).collect()
     };
@@ -135,8 +135,7 @@ fn read_lines(paths: &[PathBuf]) -> Result<Vec<Vec<Entry>>> {
     let mut inputs: Vec<Vec<Entry>> = Vec::new();
     for path in paths {
         let name = path.to_string_lossy();
-        let text =
-            io::read_to_string(crate::inputs::open(path)?).map_err(|error| anyhow::anyhow!("{name}: {error}"))?;
+        let text = io::read_to_string(open(path)?).map_err(|error| anyhow!("{name}: {error}"))?;
         let entry = |(line, number): (&str, u64)| {
             (Record { place: Place::new(&name, Some(number)), ..Record::new(number.to_string(), line) }, None)
         };

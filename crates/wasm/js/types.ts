@@ -81,6 +81,96 @@ export interface LabelOptions {
   onProgress?: (done: number, total: number) => void;
 }
 
+export type Urgency = FindingTerm["urgency"];
+
+export type DiscrepancyKind =
+  "false_finding" | "missed_finding" | "wrong_side" | "wrong_size" | "wrong_certainty" | "wrong_change";
+
+/** One report's part in a discrepancy. */
+export interface Statement {
+  /** A status, or the value of the attribute in question; null if the finding is not mentioned. */
+  says: string | null;
+  segments: Pick<Segment, "start" | "end" | "text">[];
+}
+
+export interface Discrepancy {
+  kind: DiscrepancyKind;
+  finding: string;
+  /** Other findings that the same words got wrong. */
+  also?: string[];
+  side?: Segment["side"];
+  urgency: Urgency;
+  /** Whether the finding is urgent or critical. */
+  major: boolean;
+  sentence: string;
+  draft: Statement;
+  final: Statement;
+}
+
+export interface Comparison {
+  /** The pair's place among those given, counted from 1. */
+  id: string;
+  /** The most urgent first. */
+  discrepancies: Discrepancy[];
+  /** Set when a text is empty or out of scope. To have no discrepancy then means nothing. */
+  not_compared?: string;
+}
+
+export interface CompareOptions extends LabelOptions {
+  /** Replaces the ontology's urgency of some findings. */
+  urgency?: Record<string, Urgency>;
+}
+
+export interface ScoreOptions extends CompareOptions {
+  /** How an uncertain finding counts in F1. The default is "positive". */
+  uncertain?: "positive" | "negative";
+  /** Bootstrap resamples for the intervals and the test. The default is 1000. */
+  resamples?: number;
+}
+
+export interface Estimate {
+  value: number;
+  /** The middle 95% over the resamples, if there were any. */
+  interval: [number, number] | null;
+  /** Of a difference: the two-sided p-value of a paired bootstrap. */
+  p?: number;
+}
+
+/** A kind, or "major", is its mean count in a report. A score with nothing to count is missing. */
+export type Estimates = Partial<
+  Record<`${"micro" | "macro"}_f1_${"labels" | "14" | "5"}` | "report_score" | DiscrepancyKind | "major", Estimate>
+>;
+
+export interface ReportScore {
+  /** Agreed findings over agreed findings and discrepancies, from 0 to 1. */
+  score: number;
+  discrepancies: Discrepancy[];
+  /** Why the generated report counts as saying nothing. */
+  unread?: string;
+}
+
+export interface SystemScores {
+  name: string;
+  scores: Estimates;
+  discrepancies: Record<DiscrepancyKind | "major", number>;
+  /** Its scores less those of the first system. */
+  difference?: Estimates;
+  /** How many of its reports were empty or out of scope. */
+  unread: number;
+  /** One for each reference; null where that is empty or out of scope. */
+  reports: (ReportScore | null)[];
+}
+
+export interface Scores {
+  model: string;
+  uncertain: "positive" | "negative";
+  /** How many references were scored, and how many were not. */
+  reports: number;
+  left_out: number;
+  resamples: number;
+  systems: SystemScores[];
+}
+
 export interface Labeller {
   /** The back end that runs now. */
   readonly backend: BackendName;
@@ -89,6 +179,14 @@ export interface Labeller {
   readonly ontology: Ontology;
   /** Gives one report for each text, in the same order. */
   label(texts: readonly string[], options?: LabelOptions): Promise<Report[]>;
+  /** Compares each draft with the final report at the same index. */
+  compare(drafts: readonly string[], finals: readonly string[], options?: CompareOptions): Promise<Comparison[]>;
+  /** Scores one system's reports, or those of several by name. Later systems are tested against the first. */
+  score(
+    references: readonly string[],
+    generated: readonly string[] | Record<string, readonly string[]>,
+    options?: ScoreOptions,
+  ): Promise<Scores>;
   /** Ends the workers. Calls that are under way reject. */
   close(): void;
 }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use radlabel_core::compare::{Discrepancy, Point, Statement, Voice, compare};
 use radlabel_core::{Ontology, Report};
+use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use crate::components::{Corrector, Highlighted, action};
@@ -19,6 +20,9 @@ pub struct FeedbackProps {
     /// The model's reading of the draft, and of the final report, can be corrected if it has a callback here.
     #[prop_or_default]
     pub on_correct: [Option<Callback<Report>>; 2],
+    /// The verdict takes the focus when it appears, as the button that asked for it has gone.
+    #[prop_or_default]
+    pub focus: bool,
     /// Stands between the discrepancies and the reports.
     #[prop_or_default]
     pub children: Html,
@@ -52,6 +56,10 @@ pub fn Feedback(props: &FeedbackProps) -> Html {
         use_memo((draft.clone(), reference.clone(), ontology.clone()), |(a, b, ontology)| compare(a, b, ontology));
     // Indices into the discrepancies and then the agreements.
     let (pointed, correcting) = (use_state_eq(Vec::<usize>::new), use_state_eq(|| [false; 2]));
+    let verdict = use_node_ref();
+    use_effect_with((verdict.clone(), props.focus), |(verdict, focus)| {
+        verdict.cast::<HtmlElement>().filter(|_| *focus).and_then(|verdict| verdict.focus().ok());
+    });
     let wrong = comparison.discrepancies.len();
     let points = Vec::from_iter(comparison.discrepancies.iter().map(|one| &one.point).chain(&comparison.agreements));
     let line = |index: usize, content: Html| {
@@ -59,7 +67,7 @@ pub fn Feedback(props: &FeedbackProps) -> Html {
             (action(&pointed, move |pointed| pointed.set(vec![index])), action(&pointed, |p| p.set(vec![])));
         html! {
             <li
-                class={classes!("point", pointed.contains(&index).then_some("lit"))}
+                class={classes!("point", (index >= wrong).then_some("brief"), pointed.contains(&index).then_some("lit"))}
                 tabindex="0"
                 onmouseenter={point.reform(drop)}
                 onfocus={point.reform(drop)}
@@ -115,7 +123,7 @@ pub fn Feedback(props: &FeedbackProps) -> Html {
         <div class="feedback stack">
             <section class="card">
                 <div class="card-head">
-                    <h2 aria-live="polite">
+                    <h2 ref={verdict} aria-live="polite" tabindex="-1">
                         { if comparison.not_compared.is_some() { "Not compared".to_owned() } else { capitalised(&comparison.verdict()) } }
                     </h2>
                 </div>

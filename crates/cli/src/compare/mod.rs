@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::{ValueEnum, ValueHint};
 use radlabel_core::compare::pairing::usual_columns;
 use radlabel_core::compare::{Comparison, Summary, compare};
-use radlabel_formats::{Grid, printable};
+use radlabel_formats::{Cell, Grid, printable};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -50,12 +50,12 @@ pub struct Args {
     #[arg(value_hint = ValueHint::AnyPath)]
     finals: Option<PathBuf>,
 
-    /// The column of drafts in one table [default: draft, preliminary or the like]
-    #[arg(long, value_name = "COLUMN", conflicts_with = "finals")]
+    /// The column of drafts [default in one table: draft, preliminary or the like]
+    #[arg(long, value_name = "COLUMN")]
     draft_column: Option<String>,
 
-    /// The column of final reports in one table [default: final, signed or the like]
-    #[arg(long, value_name = "COLUMN", conflicts_with = "finals")]
+    /// The column of final reports [default in one table: final, signed or the like]
+    #[arg(long, value_name = "COLUMN")]
     final_column: Option<String>,
 
     /// Give only the sums, by finding and by kind
@@ -130,8 +130,8 @@ pub fn json_line(out: &mut dyn Write, value: &impl Serialize) -> Result<()> {
     Ok(writeln!(out, "{}", printable(&serde_json::to_string(value)?))?)
 }
 
-pub fn json_id(id: &radlabel_formats::Cell) -> Value {
-    let is_json = matches!(id, radlabel_formats::Cell::Json(_));
+pub fn json_id(id: &Cell) -> Value {
+    let is_json = matches!(id, Cell::Json(_));
     serde_json::from_str(id.as_str()).ok().filter(|_| is_json).unwrap_or_else(|| id.as_str().into())
 }
 
@@ -139,7 +139,9 @@ pub fn run(args: &Args) -> Result<ExitCode> {
     let (format, mut partners) = (args.format()?, Partners::new(&args.partners)?);
     let mut paths = Vec::from_iter([&args.drafts].into_iter().chain(&args.finals).cloned());
     match args.finals {
-        Some(_) => partners.read_files(&paths).and_then(|inputs| partners.pair(inputs))?,
+        Some(_) => partners
+            .read_files(&paths, &[args.draft_column.as_ref(), args.final_column.as_ref()])
+            .and_then(|inputs| partners.pair(inputs))?,
         None => partners.read_table(&args.drafts, |header| args.columns(header))?,
     }
     let groupings = args.by.iter().map(|by| Grouping::new(by, &partners.sets)).collect::<Result<Vec<_>>>()?;

@@ -53,6 +53,8 @@ fn one_table_is_summed_up_by_its_columns() {
         "resident,Bo,0,1,0,0,0,0,0,0,0,0",
     ];
     assert_eq!(Vec::from_iter(summary.lines().skip(1)), expected);
+    let apart = "compare year.csv year.csv --draft-column 4 --final-column 5 -s -f csv";
+    assert_eq!(folder.run(apart).ok().lines().nth(1), Some(expected[0]));
     folder.run("compare year.csv --by ward").fails_with("no column `ward`");
     folder.run("compare year.csv --by resident:month").fails_with("line 2");
 }

@@ -71,11 +71,12 @@ fn negations(report: &Report, name: &str) -> BTreeSet<usize> {
     (0..report.segments().len()).filter(negates).collect()
 }
 
-/// A finding that only one party has, with the other's denial of it, if any.
+/// A finding that only one party has, with what the other says instead: a denial, or the other side alone.
 fn lone<'a>(matching: &Matching, party: usize, one: &Observation<'a>, finding: &'a str) -> Difference<'a> {
     let denial: BTreeSet<_> = one.names().flat_map(|name| negations(matching.reports[1 - party], name)).collect();
     let mut says = [Some(one.statuses[finding].name()), (!denial.is_empty()).then_some(Status::Absent.name())];
-    let mut segments = [one.segments.clone(), denial];
+    let instead = denial.into_iter().chain(matching.segments_of(1 - party, one.family));
+    let mut segments = [one.segments.clone(), instead.collect()];
     says.rotate_left(party);
     segments.rotate_left(party);
     let kind = Some([Kind::FalseFinding, Kind::MissedFinding][party]);

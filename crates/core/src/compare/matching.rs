@@ -61,6 +61,12 @@ impl<'a> Matching<'a> {
         all.filter(move |&(index, _)| self.is_free(party, index)).map(|(_, observation)| observation)
     }
 
+    /// Where this report speaks of a family, on any side.
+    pub fn segments_of(&self, party: usize, family: &str) -> impl Iterator<Item = usize> {
+        let kin = self.observations[party].iter().filter(move |one| one.family == family);
+        kin.flat_map(|one| one.segments.iter().copied())
+    }
+
     /// What only this report claims.
     pub fn unanswered(&self, party: usize) -> impl Iterator<Item = &Observation<'a>> {
         self.free(party).filter(move |one| !self.only_describes(party, one) && !self.borrows_side(party, one))

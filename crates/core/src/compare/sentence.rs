@@ -42,7 +42,9 @@ impl Point {
         // "COPD" stays as it is.
         let is_acronym = self.title.chars().nth(1).is_some_and(char::is_uppercase);
         let title = if is_acronym { self.title.clone() } else { self.title.to_lowercase() };
-        self.side.map_or_else(|| title.clone(), |side| format!("{side} {title}"))
+        // "The other fracture" would be a second one.
+        let title = title.strip_prefix("other ").unwrap_or(&title);
+        self.side.map_or_else(|| title.to_owned(), |side| format!("{side} {title}"))
     }
 }
 

@@ -102,6 +102,7 @@ fn sibling_names_answer_each_other() {
         "consolidation @left | airspace_opacity pneumonia @left |
         hyperexpanded_lungs | hyperexpanded_lungs; emphysema |
         object | support_device |
+        pneumothorax @left | pneumothorax volume_loss @left |
         atelectasis @left | airspace_opacity atelectasis @left |
         ?atelectasis @left | airspace_opacity ?atelectasis @left |
         airspace_opacity @left | airspace_opacity ?atelectasis ?pneumonia @left |
@@ -148,6 +149,14 @@ fn a_discrepancy_has_its_evidence_and_a_sentence_and_the_most_urgent_comes_first
     assert_eq!((sentences, comparison.majors()), (expected.to_vec(), 1));
     let Point { draft, reference, .. } = &comparison.discrepancies[0].point;
     assert_eq!([draft, reference].map(|one| Vec::from_iter(one.segments.iter().map(|s| s.index))), [[1], [2]]);
+}
+
+#[test]
+fn a_missed_side_is_shown_by_what_the_draft_says_of_the_other() {
+    let comparison = compared("normal; other_fracture @left", "other_fracture @bilateral");
+    let [Discrepancy { sentence, point, .. }] = &comparison.discrepancies[..] else { panic!("{comparison:?}") };
+    assert_eq!(sentence, "The draft leaves out the right fracture that the final report describes.");
+    assert_eq!((point.draft.says, point.draft.segments[0].index), (None, 1));
 }
 
 #[test]

@@ -118,7 +118,7 @@ pub fn Reporting(ReportingProps { task, model, unsent }: &ReportingProps) -> Htm
             let on_correct = [Some(mark.reform(move |report| (at.clone(), report, true))), None];
             html! {
                 <>
-                    <Feedback {draft} {reference} ontology={&task.ontology} voice={Voice::LEARNER} {on_correct}>
+                    <Feedback {draft} {reference} ontology={&task.ontology} voice={Voice::LEARNER} {on_correct} focus=true>
                         { task.teaching_point() }
                     </Feedback>
                     { task.closing(action(&answer, |answer| answer.set(None))) }
@@ -173,7 +173,7 @@ pub fn Labelling(LabellingProps { task }: &LabellingProps) -> Html {
     });
     if !*is_marked {
         return html! {
-            <section class="card">
+            <section class="card labelling">
                 { task.head() }
                 <p class="instruction muted">
                     { "Click each highlight. Give it its findings, whether each is present, uncertain or absent, and any side, \

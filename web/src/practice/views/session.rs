@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::exercises::{Labelling, Reporting, Task};
-use crate::components::{action, reveal};
+use crate::components::action;
 use crate::context::{Kept, Model, use_shown};
 use crate::practice::cases::{Case, CaseSet, Difficulty};
 use crate::practice::progress::{Attempt, Exercise, Progress};
@@ -31,7 +32,8 @@ pub fn Session(SessionProps { set, is_built_in, exercise, model, progress }: &Se
     let open = Callback::from(move |index: usize| {
         set_chosen.set(Some(index));
         next_turn.set(*next_turn + 1);
-        top_of_case.cast().inspect(reveal);
+        // The button that led here may go with the old case.
+        top_of_case.cast::<HtmlElement>().and_then(|top| top.focus().ok());
     });
     let (record, cases, known) = (progress.clone(), set.clone(), progress.value.clone());
     let task = Task {
@@ -62,7 +64,7 @@ pub fn Session(SessionProps { set, is_built_in, exercise, model, progress }: &Se
     html! {
         <div class="with-cases">
             <div class="stack">
-                <span ref={top} class="case-top" />
+                <span ref={top} class="case-top" tabindex="-1" />
                 <>
                     if exercise == Exercise::Report {
                         <Reporting {key} {task} {model} {unsent} />
