@@ -9,7 +9,7 @@ const ROOT = join(import.meta.dirname, "../..");
 
 /** A table of model-written reports from the corpus, without their markup. */
 function archive() {
-  const reports = readFileSync(join(ROOT, "crates/train/corpus/chest/uk-acute.txt"), "utf8").split(/^### .*\n/m);
+  const reports = readFileSync(join(ROOT, "crates/train/corpus/chest/us-community.txt"), "utf8").split(/^### .*\n/m);
   const plain = (marked) =>
     marked
       .replace(/\{|\|[^}]*\}/g, "")
@@ -21,7 +21,7 @@ function archive() {
 }
 
 const [host, browser] = await Promise.all([serve(join(ROOT, "dist")), launchChromium()]);
-const page = await browser.newPage({ viewport: { width: 1360, height: 720 } });
+const page = await browser.newPage({ viewport: { width: 1360, height: 800 } });
 const click = (name) => page.getByRole("button", { name }).first().click();
 const take = async (name, awaited) => {
   await page.locator(awaited).first().waitFor();
