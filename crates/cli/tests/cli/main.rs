@@ -4,6 +4,8 @@ mod compare;
 mod label;
 mod model_file;
 mod output;
+#[cfg(feature = "train")]
+mod train;
 
 use std::fs;
 use std::io::Write;
