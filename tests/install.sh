@@ -9,6 +9,11 @@ trap 'rm -rf "$scratch"' EXIT
 
 # The installs reuse the libraries that are compiled in target/, but leave its binary alone.
 sharing=(--target-dir "$scratch/target" --config "build.build-dir='$root/target'")
+# cargo would take a copy of our own crates for the checkout's, and mix their builds up, unless their profile differs.
+# Leaving them unoptimised tells them apart, and is quick.
+for crate in $(sed -n 's/^name = "\(radlabel.*\)"$/\1/p' Cargo.lock); do
+  sharing+=(--config "profile.release.package.$crate.opt-level=0")
+done
 
 # The sources as they are now, committed or not, in a repository of their own.
 snapshot() {

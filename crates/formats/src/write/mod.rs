@@ -168,7 +168,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 enum Sink<W: Write> {
     Text(W),
     Jsonl(W),
-    Table(Box<Grid<W>>, Layout),
+    Table(Grid<W>, Box<Layout>),
     Brat(Box<brat::Archive<W>>),
 }
 
@@ -196,7 +196,7 @@ impl<W: Write> Writer<W> {
                     OutputFormat::Xlsx => Grid::xlsx(out, &header)?,
                     _ => Grid::csv(out, (!options.appending).then_some(&header), options.terminal)?,
                 };
-                Sink::Table(Box::new(grid), layout)
+                Sink::Table(grid, Box::new(layout))
             }
         };
         Ok(Self { sink, results: result_names(&options.ontology), options })
