@@ -3,11 +3,12 @@
 //! The weights are held as keys × queries. The softmax then runs down the columns, a vector of queries at once, with no
 //! sum across lanes and no mask.
 
-use std::array::from_fn;
+use rten_simd::ops::{BitOps, FloatOps, NumOps};
+use rten_simd::{Isa, SimdOp};
 
-use super::curves::{exp, greater};
+use super::LANES;
+use super::curves::exp;
 use super::small_product::{View, multiply};
-use super::{LANES, vectorised};
 use crate::matrix::{Matrix, end_to_end};
 
 /// One head of one window.
@@ -64,16 +65,10 @@ impl Head {
         let (padded, size) = (self.padded(), self.length * self.padded());
         products.resize(size + self.width * padded, 0.0);
         let (out, transposed) = products.split_at_mut(size);
-        for row in (0..padded).step_by(4) {
-            for column in (0..self.width).step_by(4) {
-                // Four by four, which compiles to shuffles.
-                let block: [[f32; 4]; 4] = from_fn(|i| match row + i < self.length {
-                    true => right[(row + i) * stride + column..][..4].try_into().expect("it is four long"),
-                    false => [0.0; 4],
-                });
-                for j in 0..4 {
-                    transposed[(column + j) * padded + row..][..4].copy_from_slice(&block.map(|row| row[j]));
-                }
+        for (column, line) in transposed.chunks_exact_mut(padded).enumerate() {
+            line[self.length..].fill(0.0);
+            for (cell, row) in line[..self.length].iter_mut().zip(right[column..].chunks(stride)) {
+                *cell = row[0];
             }
         }
         multiply(out, padded, left, View::rows(transposed, padded), [self.length, self.width, padded]);
@@ -87,7 +82,8 @@ impl Head {
             3 * self.model,
             weights,
         );
-        softmax_down(&mut weights[..self.length * self.padded()], self.padded(), self.scale());
+        let logits = &mut weights[..self.length * self.padded()];
+        ColumnSoftmax { logits, width: self.padded(), scale: self.scale() }.dispatch();
     }
 }
 
@@ -109,31 +105,41 @@ pub fn forward(qkv: &[f32], model: usize, lengths: &[usize], heads: usize) -> Ma
 }
 
 /// The softmax of each column of `logits × scale`.
-fn softmax_down(logits: &mut [f32], width: usize, scale: f32) {
-    let (vectors, stride) = (logits.as_chunks_mut::<LANES>().0, width / LANES);
-    vectorised(
-        #[inline(always)]
-        || {
-            for column in 0..stride {
-                let (mut top, mut total) = ([f32::MIN; LANES], [0.0; LANES]);
-                for row in vectors.chunks_exact(stride) {
-                    for i in 0..LANES {
-                        top[i] = greater(top[i], row[column][i]);
-                    }
-                }
-                for row in vectors.chunks_exact_mut(stride) {
-                    for i in 0..LANES {
-                        row[column][i] = exp((row[column][i] - top[i]) * scale);
-                        total[i] += row[column][i];
-                    }
-                }
-                let inverse = total.map(f32::recip);
-                for row in vectors.chunks_exact_mut(stride) {
-                    for i in 0..LANES {
-                        row[column][i] *= inverse[i];
-                    }
-                }
+struct ColumnSoftmax<'a> {
+    logits: &'a mut [f32],
+    width: usize,
+    scale: f32,
+}
+
+impl SimdOp for ColumnSoftmax<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn eval<I: Isa>(self, isa: I) {
+        let ops = isa.f32();
+        for column in (0..self.width).step_by(ops.len()) {
+            let mut top = ops.splat(f32::MIN);
+            for row in self.logits.chunks_exact(self.width) {
+                // wasm's own maximum takes eight instructions on x86.
+                let logit = ops.load(&row[column..]);
+                top = ops.select(logit, top, ops.gt(logit, top));
             }
-        },
-    );
+            for row in self.logits.chunks_exact_mut(self.width) {
+                ops.store(ops.sub(ops.load(&row[column..]), top), &mut row[column..]);
+            }
+        }
+        for logit in self.logits.iter_mut() {
+            *logit = exp(*logit * self.scale);
+        }
+        for column in (0..self.width).step_by(ops.len()) {
+            let mut total = ops.zero();
+            for row in self.logits.chunks_exact(self.width) {
+                total = ops.add(total, ops.load(&row[column..]));
+            }
+            let inverse = ops.div(ops.one(), total);
+            for row in self.logits.chunks_exact_mut(self.width) {
+                ops.store(ops.mul(ops.load(&row[column..]), inverse), &mut row[column..]);
+            }
+        }
+    }
 }

@@ -8,7 +8,7 @@ use super::ROUNDER;
 
 /// Unlike `f32::max`, this is one instruction everywhere.
 #[inline(always)]
-pub fn greater(a: f32, b: f32) -> f32 {
+fn greater(a: f32, b: f32) -> f32 {
     if a < b { b } else { a }
 }
 

@@ -56,9 +56,8 @@ fn round_rows(x: &Matrix) -> Rounded {
             }
             for ((row, bytes), step) in x.data.chunks_exact(x.width).zip(bytes.chunks_exact_mut(x.width)).zip(&steps) {
                 let inverse = step.recip();
-                // Widths are multiples of 32.
-                for (bytes, values) in bytes.as_chunks_mut::<16>().0.iter_mut().zip(row.as_chunks::<16>().0) {
-                    *bytes = values.map(|value| (value * inverse + (ROUNDER + ZERO as f32)).to_bits() as u8);
+                for (byte, value) in bytes.iter_mut().zip(row) {
+                    *byte = (value * inverse + (ROUNDER + ZERO as f32)).to_bits() as u8;
                 }
             }
         },
