@@ -16,7 +16,7 @@ It needs Rust and Node, and installs the other tools that it lacks.
 USAGE
 }
 
-WASM=(--release --target wasm32-unknown-unknown --target-dir target/wasm -p radlabel-wasm -p radlabel-web)
+WASM=(--release --target wasm32-unknown-unknown --target-dir target/wasm -p radlabel-wasm -p radlabel-web -p radlabel-webgpu)
 BINDINGS=target/wasm/bindgen
 export PATH="$PWD/target/tools/bin:$PWD/node_modules/.bin:$PATH"
 
@@ -66,7 +66,9 @@ bind() {
   rm -f "$stamp"
   wasm-bindgen "$built" --target web --out-dir "$BINDINGS" --out-name "$2" \
     --omit-default-module-path --remove-name-section --remove-producers-section
-  [ -z "${3:-}" ] || wasm-opt "$3" "$module" -o "$module"
+  [ -z "${3:-}" ] || wasm-opt "$3" --low-memory-unused "$module" -o "$module"
+  # A browser without relaxed SIMD refuses a module that so much as holds it.
+  [ "$2" != engine ] || wasm-opt --remove-relaxed-simd "$module" -o "$BINDINGS/engine-strict_bg.wasm"
   echo "$made" >"$stamp"
 }
 
@@ -83,9 +85,11 @@ build_dist() {
   if [ "${1:-}" = quick ]; then
     bind radlabel_wasm engine
     bind radlabel_web page
+    bind radlabel_webgpu webgpu
   else
     bind radlabel_wasm engine -O3
     bind radlabel_web page -O1
+    bind radlabel_webgpu webgpu -O1
   fi
   node web/bundle.ts
 }

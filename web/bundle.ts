@@ -14,10 +14,12 @@ const OUT = "target/wasm/dist";
 const PATHS: Record<AssetName, string> = {
   page: "page.wasm",
   engine: "pkg/engine.wasm",
+  "engine-strict": "pkg/engine-strict.wasm",
+  webgpu: "pkg/webgpu.wasm",
   chest: "pkg/chest.gguf",
   "es-entities": "pkg/es-entities.gguf",
 };
-const LAZY = [PATHS["es-entities"]];
+const LAZY = [PATHS["engine-strict"], PATHS.webgpu, PATHS["es-entities"]];
 
 const read = (path: string) => readFileSync(`${OUT}/${path}`);
 const write = (path: string, content: string) => writeFileSync(`${OUT}/${path}`, content);
@@ -47,7 +49,8 @@ async function writePackage(): Promise<void> {
   for (const name of ["radlabel", "worker"]) {
     write(`pkg/${name}.js`, await bundle(`crates/wasm/js/${name}.ts`, {}, { format: "esm", minify: false }));
   }
-  cpSync(`${BINDINGS}/engine_bg.wasm`, `${OUT}/${PATHS.engine}`);
+  for (const name of ["engine", "engine-strict", "webgpu"] as const)
+    cpSync(`${BINDINGS}/${name}_bg.wasm`, `${OUT}/${PATHS[name]}`);
   for (const model of ["chest", "es-entities"] as const)
     cpSync(`crates/${model}/${model}.gguf`, `${OUT}/${PATHS[model]}`);
   cpSync("LICENSE", `${OUT}/pkg/LICENSE`);

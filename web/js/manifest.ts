@@ -8,4 +8,4 @@ export interface Asset {
   lazy: boolean;
 }
 
-export type AssetName = "page" | "engine" | "chest" | "es-entities";
+export type AssetName = "page" | "engine" | "engine-strict" | "webgpu" | "chest" | "es-entities";

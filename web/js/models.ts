@@ -1,8 +1,10 @@
 /** Opens models for the page, on the package's own pool of workers. */
 
+import { gpuModule } from "../../crates/wasm/js/adapter.js";
 import { defaultWorkers, labelBatch } from "../../crates/wasm/js/batch.js";
 import { browserPort } from "../../crates/wasm/js/platform.js";
 import { Pool } from "../../crates/wasm/js/pool.js";
+import { hasRelaxedSimd } from "../../crates/wasm/js/relaxed.js";
 import { readAsset } from "./assets.js";
 
 declare const MODEL_WORKER: string;
@@ -16,15 +18,21 @@ export function spawner(source: string) {
 const spawn = spawner(MODEL_WORKER);
 let engine: Promise<WebAssembly.Module> | undefined;
 
+const asked = new URLSearchParams(location.search).get("backend");
+const backend = asked === "cpu" || asked === "webgpu" ? asked : "auto";
+/** Fetched with the page, and not with the first batch, so that no request tells the host what the user does. */
+const gpu = gpuModule(backend, () => readAsset("webgpu"));
+
 export async function openModel(source: "chest" | "es-entities" | File) {
-  engine ??= readAsset("engine").then((bytes) => WebAssembly.compile(bytes));
+  engine ??= readAsset(hasRelaxedSimd() ? "engine" : "engine-strict").then((bytes) => WebAssembly.compile(bytes));
   const reading =
     source instanceof File ? source.arrayBuffer().then((bytes) => new Uint8Array(bytes)) : readAsset(source);
   const [module, weights] = await Promise.all([engine, reading]);
-  const setup = { module, weights, backend: "auto" as const };
+  const setup = { module, relaxed: hasRelaxedSimd(), weights, backend } as const;
   // Typing has a worker of its own, so that it never waits behind a batch.
   const typing = new Pool(spawn, setup, 1);
   const batches = new Pool(spawn, setup, defaultWorkers());
+  await Promise.all([batches.offerGpu(gpu), backend === "webgpu" && typing.offerGpu(gpu)]);
   await typing.start(1);
   return {
     version: typing.description.version,

@@ -20,7 +20,7 @@ export class Pool {
 
   constructor(spawn: () => Port, setup: Setup, size: number) {
     this.#spawn = spawn;
-    this.#setup = setup;
+    this.#setup = { ...setup };
     this.#slots = Array.from({ length: size }, () => ({}));
     this.#free = [...this.#slots];
   }
@@ -49,6 +49,16 @@ export class Pool {
       if (lend) lend(slot);
       else this.#free.push(slot);
     }
+  }
+
+  /** Hands the WebGPU module to all workers when it arrives. Only a pool that is forced onto the GPU waits for it. */
+  async offerGpu(arriving: Promise<WebAssembly.Module | undefined>): Promise<void> {
+    const offered = arriving.then((module) => {
+      this.#setup.gpu = module;
+      // A worker that has crashed is replaced by one that finds the module in its setup.
+      if (module) for (const { thread } of this.#slots) thread?.call("offerGpu", module).catch(() => {});
+    });
+    if (this.#setup.backend === "webgpu") await offered;
   }
 
   close(): void {

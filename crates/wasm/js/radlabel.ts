@@ -1,8 +1,11 @@
 /** The package's entry. Every file is named by a literal `new URL(…, import.meta.url)`, which bundlers follow. */
 
+import { gpuModule } from "./adapter.js";
 import { defaultWorkers, labelBatch } from "./batch.js";
+import { comparing } from "./comparing.js";
 import { browserPort, nodePort, nodeThreads, type Port, readBytes } from "./platform.js";
 import { Pool } from "./pool.js";
+import { hasRelaxedSimd } from "./relaxed.js";
 import type { Labeller, LoadOptions, Report } from "./types.js";
 
 export type * from "./types.js";
@@ -11,6 +14,11 @@ function spawn(): Port {
   // Flags such as `--input-type` would be inherited, and keep a worker from starting.
   if (nodeThreads) return nodePort(new nodeThreads.Worker(new URL("./worker.js", import.meta.url), { execArgv: [] }));
   return browserPort(new Worker(new URL("./worker.js", import.meta.url), { type: "module" }));
+}
+
+function readEngine(): Promise<Uint8Array<ArrayBuffer>> {
+  if (hasRelaxedSimd()) return readBytes(new URL("./engine.wasm", import.meta.url));
+  return readBytes(new URL("./engine-strict.wasm", import.meta.url));
 }
 
 async function readWeights(model: NonNullable<LoadOptions["model"]>): Promise<Uint8Array> {
@@ -32,11 +40,13 @@ export async function load({ backend = "auto", workers, model = "chest" }: LoadO
   if (workers !== undefined && !(Number.isInteger(workers) && workers >= 1 && workers <= 64)) {
     throw new RangeError("`workers` must be a whole number from 1 to 64.");
   }
+  const gpu = gpuModule(backend, () => readBytes(new URL("./webgpu.wasm", import.meta.url)));
   const [module, weights] = await Promise.all([
-    readBytes(new URL("./engine.wasm", import.meta.url)).then((bytes) => WebAssembly.compile(bytes)),
+    readEngine().then((bytes) => WebAssembly.compile(bytes)),
     readWeights(model),
   ]);
-  const pool = new Pool(spawn, { module, weights, backend }, workers ?? defaultWorkers());
+  const pool = new Pool(spawn, { module, relaxed: hasRelaxedSimd(), weights, backend }, workers ?? defaultWorkers());
+  await pool.offerGpu(gpu);
   await pool.start(workers ?? 1);
   return {
     version: pool.description.version,
@@ -52,6 +62,7 @@ export async function load({ backend = "auto", workers, model = "chest" }: LoadO
       const reports = await labelBatch(pool, texts, true, options);
       return reports.map((json, i): Report => ({ ...JSON.parse(json), id: String(i + 1), text: texts[i] }));
     },
+    ...comparing(pool),
     close: () => pool.close(),
   };
 }

@@ -1,15 +1,19 @@
 /** The worker that holds one copy of the model. */
 
-import { Engine, initSync } from "#engine";
-import { type Backend, openBackend } from "./backend.js";
+import { compare, Engine, initSync, score, useRelaxedSimd } from "#engine";
+import { Backend } from "./backend.js";
 import { serve } from "./thread.js";
 import type { BackendName, Ontology } from "./types.js";
 
 /** All that a worker needs. It fetches nothing itself, so that it also runs from a blob. */
 export interface Setup {
   module: WebAssembly.Module;
+  /** Whether the module is the one with relaxed SIMD. */
+  relaxed: boolean;
   weights: Uint8Array;
   backend: BackendName | "auto";
+  /** The WebGPU module, if there is an adapter for it and it has arrived. */
+  gpu?: WebAssembly.Module;
 }
 
 export interface Description {
@@ -23,14 +27,21 @@ let backend: Backend;
 const api = {
   async open(setup: Setup): Promise<Description> {
     initSync({ module: setup.module });
+    if (setup.relaxed) useRelaxedSimd();
     const engine = new Engine(setup.weights);
-    backend = await openBackend(engine, setup.backend);
+    backend = new Backend(engine, setup.weights, setup.backend);
+    if (setup.gpu) await backend.offerGpu(setup.gpu);
     return { ...engine.describe(), backend: backend.name };
   },
+
+  offerGpu: (module: WebAssembly.Module) => backend.offerGpu(module),
 
   async label(texts: string[], utf16: boolean) {
     return { reports: await backend.label(texts, utf16), backend: backend.name };
   },
+
+  compare,
+  score,
 };
 
 export type WorkerApi = typeof api;

@@ -53,7 +53,7 @@ fn count_utf16(discrepancies: &mut [Discrepancy], draft: &Report, reference: &Re
 #[wasm_bindgen]
 pub fn compare(reports: Vec<String>, settings: &str) -> Result<String, JsError> {
     let (Settings { ontology, .. }, mut comparisons) = (Settings::read(settings)?, Vec::new());
-    for pair in reports.chunks_exact(2) {
+    for pair in reports.as_chunks::<2>().0 {
         let pair = parse(pair)?;
         let comparison = comparisons.push_mut(compare::compare(&pair[0], &pair[1], &ontology));
         count_utf16(&mut comparison.discrepancies, &pair[0], &pair[1]);

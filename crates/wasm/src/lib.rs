@@ -2,10 +2,20 @@
 
 #![cfg(target_arch = "wasm32")]
 
-use radlabel_core::Ontology;
+mod comparing;
+
+mod through;
+
+use radlabel_core::{Ontology, Report};
 use radlabel_model::Labeller;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
+
+/// Makes later engines faster. It must not be called in the copy of this module that build.sh strips of relaxed SIMD.
+#[wasm_bindgen(js_name = useRelaxedSimd)]
+pub fn use_relaxed_simd() {
+    radlabel_model::kernels::use_relaxed_simd();
+}
 
 /// One model, on the CPU.
 #[wasm_bindgen]
@@ -33,10 +43,14 @@ impl Engine {
     /// Offsets count UTF-16 units if `utf16` is set, and code points if not.
     pub fn label(&self, texts: Vec<String>, utf16: bool) -> Result<Vec<String>, JsError> {
         let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
-        let reports = self.0.label_batch(&texts)?.into_iter().map(|report| match utf16 {
-            true => serde_json::to_string(&report.into_utf16()),
-            false => serde_json::to_string(&report),
-        });
-        Ok(reports.collect::<Result<_, _>>()?)
+        to_json(self.0.label_batch(&texts)?, utf16)
     }
+}
+
+fn to_json(reports: Vec<Report>, utf16: bool) -> Result<Vec<String>, JsError> {
+    let reports = reports.into_iter().map(|report| match utf16 {
+        true => serde_json::to_string(&report.into_utf16()),
+        false => serde_json::to_string(&report),
+    });
+    Ok(reports.collect::<Result<_, _>>()?)
 }

@@ -1,7 +1,7 @@
 //! The network's operations as dispatches.
 //!
-//! It rounds activations to bytes and sums integers just as the int8 back end does, so the two differ only in how they
-//! round floats.
+//! The shaders do the int8 back end's arithmetic, with its curves and in its order, because a last bit can round an
+//! activation to another byte. So the two differ only where a driver fuses or approximates, as WGSL allows it to.
 
 use radlabel_model::Result;
 use radlabel_model::backend::{Activation, Backend, Norm};
@@ -91,7 +91,12 @@ impl Backend for WebGpu {
 
     fn linear(&self, x: &Tensor, layer: &Linear, activation: Activation) -> Result<Tensor> {
         let (bytes, steps) = (self.gpu.scratch(x.rows * x.width / 4), self.gpu.scratch(x.rows));
-        self.gpu.dispatch(&self.round, [x.width as u32 / 4, 0, 0, 0], &[&x.memory, &bytes, &steps], [x.rows, 1]);
+        self.gpu.dispatch(
+            &self.round,
+            [x.width as u32 / 4, 127f32.to_bits(), 0, 0],
+            &[&x.memory, &bytes, &steps],
+            [x.rows, 1],
+        );
 
         let y = self.tensor(x.rows, layer.bias.width);
         let settings = [x.rows, x.width / 16, y.width, usize::from(activation == Activation::Gelu)].map(|n| n as u32);
@@ -114,7 +119,13 @@ impl Backend for WebGpu {
         }
         let context = self.tensor(qkv.rows, qkv.width / 3);
         let buffers = [&*self.gpu.upload(&jobs), &qkv.memory, &context.memory];
-        self.gpu.dispatch(&self.attention, [context.width as u32 / 4, 0, 0, 0], &buffers, [jobs.len(), heads]);
+        let scale = ((context.width / heads) as f32).sqrt().recip();
+        self.gpu.dispatch(
+            &self.attention,
+            [context.width as u32 / 4, scale.to_bits(), 0, 0],
+            &buffers,
+            [jobs.len(), heads],
+        );
         Ok(context)
     }
 }

@@ -35,12 +35,15 @@ fn times(a: vec4u, b: array<vec4u, 4>) -> vec4i {
   return vec4i(dot16(a, b[0]), dot16(a, b[1]), dot16(a, b[2]), dot16(a, b[3]));
 }
 
-// With erf from Abramowitz and Stegun, 7.1.26.
 fn gelu(x: f32) -> f32 {
-  let z = abs(x) * inverseSqrt(2.0);
-  let t = 1 / (1 + 0.3275911 * z);
-  let series = t * (0.2548296 + t * (-0.28449672 + t * (1.4214138 + t * (-1.4531521 + t * 1.0614054))));
-  return 0.5 * (x + abs(x) * (1 - series * exp(-z * z)));
+  let size = min(abs(x), 8);
+  let z = size * 0.70710678;
+  var root = (((4.30638e-5 * z + 2.765672e-4) * z + 1.520143e-4) * z + 9.270527e-3) * z + 4.2282012e-2;
+  root = (root * z + 7.052308e-2) * z + 1;
+  for (var i = 0; i < 4; i++) {
+    root *= root;
+  }
+  return max(x, 0) - 0.5 * size / root;
 }
 
 fn store(row: u32, first_output: u32, sums: vec4i) {
