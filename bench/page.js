@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { launchChromium } from "../tests/browser/browsers.js";
 import { serve } from "../web/serve.ts";
+import { respond } from "./respond.js";
 
 const ROOT = join(import.meta.dirname, "..");
 const count = Number(process.argv[2] ?? 100_000);
@@ -16,23 +17,11 @@ const samples = readFileSync(join(ROOT, "static/samples/chest.txt"), "utf8")
   .split(/^### .*\n/m)
   .slice(1);
 
-const show = (name, value) => console.log(`${name.padEnd(46)}${value}`);
+const show = (name, value) => console.log(`${name.padEnd(46)}  ${value}`);
 const spread = (times) => {
   const sorted = times.toSorted((a, b) => a - b);
   return `median ${sorted[sorted.length >> 1].toFixed(0)} ms, worst ${sorted.at(-1).toFixed(0)} ms`;
 };
-
-/** Runs in the page: the time from setting a control to the first frame in which `watched` has changed. */
-async function respond([control, value, watched]) {
-  const read = () => document.querySelector(watched)?.textContent;
-  const [element, before, start] = [document.querySelector(control), read(), performance.now()];
-  element.value = value;
-  element.dispatchEvent(new Event(element.tagName === "SELECT" ? "change" : "input", { bubbles: true }));
-  do await new Promise(requestAnimationFrame);
-  while (read() === before);
-  await new Promise((painted) => setTimeout(painted));
-  return performance.now() - start;
-}
 
 async function measureTyping(page, url) {
   const downloaded = new Set();
