@@ -69,6 +69,7 @@ bind() {
   [ -z "${3:-}" ] || wasm-opt "$3" --low-memory-unused "$module" -o "$module"
   # A browser without relaxed SIMD refuses a module that so much as holds it.
   [ "$2" != engine ] || wasm-opt --remove-relaxed-simd "$module" -o "$BINDINGS/engine-strict_bg.wasm"
+  [ "$2" != webgpu ] || wasm-opt --remove-relaxed-simd "$module" -o "$module"
   echo "$made" >"$stamp"
 }
 

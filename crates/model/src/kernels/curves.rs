@@ -48,7 +48,7 @@ pub fn tanh(x: f32) -> f32 {
 #[inline(always)]
 pub fn gelu(x: f32) -> f32 {
     // Abramowitz and Stegun, 7.1.28: 1 − erf is this polynomial to the power of −16.
-    const ROOT: [f32; 7] = [4.30638e-5, 2.765672e-4, 1.520143e-4, 9.270527e-3, 4.2282012e-2, 7.052308e-2, 1.0];
+    const ROOT: [f32; 7] = [4.30638e-5, 2.765672e-4, 1.520143e-4, 9.270527e-3, 4.228201e-2, 7.052308e-2, 1.0];
     let size = lesser(x.abs(), 8.0);
     let root = polynomial(size * FRAC_1_SQRT_2, ROOT);
     let square = |x: f32| x * x;

@@ -21,7 +21,7 @@ const LIFT: i8 = 64;
 
 type Constructor = fn(&Quantised, &[f32]) -> Box<dyn Product>;
 
-/// Only `use_relaxed_simd` names the relaxed form, so a module that never calls it has none of those instructions.
+/// Until this is set no relaxed instruction runs, so a build may strip them all for browsers that lack them.
 static RELAXED: OnceLock<Constructor> = OnceLock::new();
 
 /// Models that are loaded from now on use relaxed SIMD, which is twice as fast on processors that multiply bytes.

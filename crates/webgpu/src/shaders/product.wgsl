@@ -38,7 +38,7 @@ fn times(a: vec4u, b: array<vec4u, 4>) -> vec4i {
 fn gelu(x: f32) -> f32 {
   let size = min(abs(x), 8);
   let z = size * 0.70710678;
-  var root = (((4.30638e-5 * z + 2.765672e-4) * z + 1.520143e-4) * z + 9.270527e-3) * z + 4.2282012e-2;
+  var root = (((4.30638e-5 * z + 2.765672e-4) * z + 1.520143e-4) * z + 9.270527e-3) * z + 4.228201e-2;
   root = (root * z + 7.052308e-2) * z + 1;
   for (var i = 0; i < 4; i++) {
     root *= root;
