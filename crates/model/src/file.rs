@@ -105,7 +105,7 @@ impl<'a> Stored<'a> {
         let mut bytes = Vec::new();
         if quantise {
             for (row, scale) in Quantised::new(matrix).rows() {
-                for block in row.chunks_exact(BLOCK) {
+                for block in row.as_chunks::<BLOCK>().0 {
                     bytes.extend(f16::from_f32(scale).to_le_bytes());
                     bytes.extend(block.iter().map(|value| value.cast_unsigned()));
                 }

@@ -202,8 +202,9 @@ impl Run<'_> {
     pub(crate) fn finish(&self, model: &Model, quantise: bool) -> Result<()> {
         crate::write_atomically(self.output, &model.to_bytes(quantise)?)?;
         let checkpoint = self.beside("checkpoint");
-        Ok(if checkpoint.exists() {
-            fs::remove_file(checkpoint)?
-        })
+        if checkpoint.exists() {
+            fs::remove_file(checkpoint)?;
+        }
+        Ok(())
     }
 }

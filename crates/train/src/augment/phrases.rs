@@ -68,8 +68,9 @@ impl Phrases {
         match_case(markup::parse(&marked, &self.ontology).expect("every frame is valid markup"), true)
     }
 
-    /// What may stand before a report's findings: an indication that names diseases, and a heading.
-    pub fn preamble(&self, rng: &mut ChaCha8Rng) -> String {
+    /// What may stand before a report's findings: an indication that names diseases, and a heading. `history` is any
+    /// sentence, which the indication may run on into.
+    pub fn preamble(&self, history: &str, rng: &mut ChaCha8Rng) -> String {
         let heading = any(&self.headings, rng);
         match rng.random_range(0..10) {
             0..2 => format!(
@@ -79,6 +80,7 @@ impl Phrases {
             ),
             2 => format!("{}\n\n", self.fill(any(&self.indications, rng), rng)),
             3..5 => heading.to_owned(),
+            5 => format!("{} {history}\nFINDINGS: ", self.fill(any(&self.indications, rng), rng)),
             _ => String::new(),
         }
     }

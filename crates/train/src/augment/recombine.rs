@@ -19,6 +19,8 @@ pub struct Pool {
     by_label: Vec<Vec<usize>>,
     /// The outermost entities of each type, with those inside them.
     entities: BTreeMap<String, Vec<Report>>,
+    /// Out-of-scope texts of one line. As a report's history, they must not make it out of scope.
+    other_texts: Vec<String>,
     phrases: Option<Phrases>,
 }
 
@@ -92,7 +94,11 @@ impl Pool {
                 entities.entry(kind.to_owned()).or_default().push(cut(report, span));
             }
         }
-        Self { sentences, by_label: by_label.into_values().collect(), entities, phrases }
+        let others = reports.iter().filter(|report| {
+            report.out_of_scope.is_some() && report.text.len() < 120 && !report.text.contains(['\n', ':'])
+        });
+        let other_texts = others.map(|report| report.text.clone()).collect();
+        Self { sentences, by_label: by_label.into_values().collect(), entities, other_texts, phrases }
     }
 
     fn sentence(&self, rng: &mut ChaCha8Rng) -> Report {
@@ -118,9 +124,12 @@ impl Pool {
         let free = free_sentences(&report);
         let next = |span: &Span| report.segments().iter().find(|segment| segment.start >= span.end);
         let can_go = |span: &&Span| next(span).is_none_or(|next| free.iter().any(|other| other.start == next.start));
-        let edits =
-            free.iter().filter(can_go).filter_map(|&span| rng.random_bool(0.5).then(|| (span, self.sentence(rng))));
-        let edits = edits.collect();
+        let mut edits = Vec::new();
+        for &span in free.iter().filter(can_go) {
+            if rng.random_bool(0.5) {
+                edits.push((span, self.sentence(rng)));
+            }
+        }
         splice(report, edits)
     }
 
@@ -147,7 +156,11 @@ impl Pool {
         .choose(rng)
         .unwrap_or(&(" ", ""));
         let drops_stops = between == "\n" && rng.random_bool(0.4);
-        let mut pieces = Vec::from_iter(self.phrases.as_ref().map(|phrases| plain(phrases.preamble(rng))));
+        let history = match self.other_texts.choose(rng) {
+            Some(text) if rng.random_bool(0.5) => text.clone(),
+            _ => self.sentence(rng).text,
+        };
+        let mut pieces = Vec::from_iter(self.phrases.as_ref().map(|phrases| plain(phrases.preamble(&history, rng))));
         for number in 1..=count {
             let mut sentence = self.sentence(rng);
             if drops_stops || number == count && rng.random_bool(0.15) {

@@ -1,4 +1,4 @@
-//! Changes that a reader sees through: case, wrapping, accents, punctuation, typos, and masked or dropped words.
+//! Changes that a reader sees through: case, wrapping, accents, punctuation, typos, and stray, masked or dropped words.
 
 use std::collections::{HashMap, HashSet};
 
@@ -38,6 +38,21 @@ impl TellingWords {
     }
 }
 
+/// A mark, number or word that no report has. Without these, whatever is unfamiliar would look out of scope.
+fn stray(rng: &mut ChaCha8Rng) -> String {
+    const MARKS: [&str; 24] = [
+        "&", "°", "#", "@", "$", "%", "=", "<", ">", "~", "^", "_", "\\", "\"", "!", "*", "±", "×", "µ", "é", "€", "•",
+        "😷", "中",
+    ];
+    let mark = MARKS[rng.random_range(0..MARKS.len())];
+    match rng.random_range(0..4) {
+        0 => mark.to_owned(),
+        1 => format!("{}{mark}", rng.random_range(1..200)),
+        2 => format!("({} {mark} {})", rng.random_range(1..20), rng.random_range(1..99)),
+        _ => (0..rng.random_range(4..9)).map(|_| rng.random_range('a'..='z')).collect(),
+    }
+}
+
 fn misspell(word: &str, rng: &mut ChaCha8Rng) -> String {
     let mut letters: Vec<_> = word.chars().collect();
     let at = rng.random_range(1..letters.len() - 1);
@@ -55,6 +70,8 @@ pub fn noise(report: Report, telling: &TellingWords, rng: &mut ChaCha8Rng) -> Re
     let mask = ["XXXX", "XXXX", "XXXX", "___"][rng.random_range(0..4)];
     // Only segments say which words matter, so entities and report-level labels get typos alone.
     let masks = if report.segments.is_some() && rng.random_bool(0.6) { 0.12 } else { 0.0 };
+    let strays =
+        if report.segments.is_some() && rng.random_bool(0.3) { (2.0 / all.len() as f64).min(0.3) } else { 0.0 };
     for [before, word, after] in all.array_windows() {
         if !word.text.chars().all(char::is_alphabetic) {
             continue;
@@ -63,6 +80,8 @@ pub fn noise(report: Report, telling: &TellingWords, rng: &mut ChaCha8Rng) -> Re
         let is_inner = report.segments().iter().any(|s| s.start < before.span.end && after.span.start < s.end);
         if word.span.len() > 5 && rng.random_bool(0.05) {
             edits.push((word.span, plain(misspell(word.text, rng))));
+        } else if after.text != ":" && rng.random_bool(strays) {
+            edits.push((Span::new(word.span.end, word.span.end), plain(format!(" {}", stray(rng)))));
         } else if is_spare && word.span.len() > 3 && rng.random_bool(masks) {
             edits.push((word.span, plain(mask)));
         } else if is_spare && is_inner && rng.random_bool(masks / 5.0) && word.text != "or" && after.gap == Gap::Space {
