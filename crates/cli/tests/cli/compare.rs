@@ -85,9 +85,11 @@ fn rates_on_held_out_pairs(flags: &str) -> [f64; 2] {
 }
 
 #[test]
-fn with_their_written_labels_the_held_out_pairs_meet_the_targets() {
-    let [found, raised] = rates_on_held_out_pairs("");
-    assert!(found >= 0.95 && raised <= 0.03, "{found} {raised}");
+fn the_held_out_pairs_meet_the_targets_with_their_written_labels_and_with_the_model() {
+    for flags in ["", "--relabel"] {
+        let [found, raised] = rates_on_held_out_pairs(flags);
+        assert!(found >= 0.95 && raised <= 0.03, "{flags}: found {found}, raised {raised}");
+    }
 }
 
 #[test]
