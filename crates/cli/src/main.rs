@@ -53,6 +53,8 @@ enum Command {
     Train(training::train::Args),
     #[cfg(feature = "train")]
     Pretrain(training::pretrain::Args),
+    #[cfg(feature = "train")]
+    Experiments(training::experiments::Args),
     Info(info::Args),
     Completions(completions::Args),
 }
@@ -68,6 +70,8 @@ fn main() -> ExitCode {
         Command::Train(args) => training::train::run(&args),
         #[cfg(feature = "train")]
         Command::Pretrain(args) => training::pretrain::run(&args),
+        #[cfg(feature = "train")]
+        Command::Experiments(args) => training::experiments::run(&args),
         Command::Info(args) => info::run(&args),
         Command::Completions(args) => completions::run(&args),
     };

@@ -103,7 +103,11 @@ impl Chain {
         by_word.iter_mut().zip(path).for_each(|(gradient, &tag)| gradient[tag as usize] -= 1.0);
         steps(path).for_each(|(from, to)| by_step[from][to] -= 1.0);
         let log_partition: f64 = scales.iter().map(|scale| scale.ln()).sum();
-        PathLoss { loss: (log_partition - self.path_score(emissions, path)) as f32, emissions: by_word, transitions: by_step }
+        PathLoss {
+            loss: (log_partition - self.path_score(emissions, path)) as f32,
+            emissions: by_word,
+            transitions: by_step,
+        }
     }
 }
 

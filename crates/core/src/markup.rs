@@ -134,7 +134,8 @@ mod tests {
 
     #[test]
     fn a_fault_spoils_only_its_report_and_has_its_line() {
-        let source = "### a\r\n{Clear.|normal}\r\n### b\r\n{Clear.|norml}\r\n### c other_text\r\nMilk | eggs\r\n### d\n{x";
+        let source =
+            "### a\r\n{Clear.|normal}\r\n### b\r\n{Clear.|norml}\r\n### c other_text\r\nMilk | eggs\r\n### d\n{x";
         let reports = parse_file(source, Ontology::chest());
         assert_eq!(reports[0].1.as_ref().unwrap().text, "Clear.");
         assert_eq!(reports[1].0, 3);
