@@ -16,7 +16,7 @@ It needs Rust and Node, and installs the other tools that it lacks.
 USAGE
 }
 
-WASM=(--release --target wasm32-unknown-unknown --target-dir target/wasm -p radlabel-wasm -p radlabel-web -p radlabel-webgpu)
+WASM=(--profile wasm --target wasm32-unknown-unknown --target-dir target/wasm -p radlabel-wasm -p radlabel-web -p radlabel-webgpu)
 BINDINGS=target/wasm/bindgen
 export PATH="$PWD/target/tools/bin:$PWD/node_modules/.bin:$PATH"
 
@@ -59,7 +59,7 @@ install_test_tools() {
 
 # bind CRATE NAME [optimise]: makes NAME.js and NAME_bg.wasm, unless they are already made of this build.
 bind() {
-  local built="target/wasm/wasm32-unknown-unknown/release/$1.wasm" module="$BINDINGS/$2_bg.wasm"
+  local built="target/wasm/wasm32-unknown-unknown/wasm/$1.wasm" module="$BINDINGS/$2_bg.wasm"
   local stamp="$BINDINGS/$2.stamp" made
   made="$(cksum <"$built") ${3:-}"
   [ "$(cat "$stamp" 2>/dev/null)" != "$made" ] || return 0

@@ -1,6 +1,6 @@
 /** Gives the bytes of the page's own files: from the single file's inside, or else from the cache or the host. */
 
-import { cached, download } from "./cache.js";
+import { type Content, contentOf, download, keep, openCache } from "./cache.js";
 import type { Asset, AssetName } from "./manifest.js";
 
 declare const ASSETS: Record<AssetName, Asset>;
@@ -18,24 +18,43 @@ async function embedded(name: AssetName): Promise<Uint8Array<ArrayBuffer>> {
   return bytes;
 }
 
+/** Settles when the page is ready for its user. Writing to the cache before that would hold it up. */
+const ready = Promise.withResolvers<void>();
+const keeping: Promise<void>[] = [];
+
+/** There is no cache over plain HTTP, in some private windows, or on a full disk, and the page works without one. */
+async function fromCache({ url }: Asset): Promise<Content> {
+  const found = await (await openCache()).match(url);
+  if (!found) throw new Error("It is not in the cache.");
+  return contentOf(found);
+}
+
+async function fromHost(asset: Asset): Promise<Content> {
+  const content = await download(asset);
+  keeping.push(ready.promise.then(() => keep(asset, content)).catch(() => {}));
+  return content;
+}
+
 export async function readAsset(name: AssetName): Promise<Uint8Array<ArrayBuffer>> {
   if (singleFile) return embedded(name);
+  // A first visit has no service worker, and would only lose time by opening an empty cache.
+  const [first, second] = navigator.serviceWorker?.controller ? [fromCache, fromHost] : [fromHost, fromCache];
   try {
-    // There is no cache over plain HTTP, in some private windows, or on a full disk.
-    const response = await Promise.resolve(ASSETS[name])
-      .then(cached)
-      .catch(() => download(ASSETS[name]));
-    return new Uint8Array(await response.arrayBuffer());
+    return (await first(ASSETS[name]).catch(() => second(ASSETS[name]))).bytes;
   } catch (cause) {
     const advice = "Check the connection, or reload the page if a newer version has been published.";
     throw new Error(`The file ${ASSETS[name].url.split("?")[0]} could not be downloaded. ${advice}`, { cause });
   }
 }
 
-export function workOffline(): void {
+/** Call it once the page is ready for its user. */
+export async function workOffline(): Promise<void> {
   if (singleFile) return;
-  // Where service workers are forbidden, the page still works online.
-  navigator.serviceWorker?.register("service-worker.js").catch(() => {});
   // Whoever installs the app wants all of it offline.
   addEventListener("appinstalled", () => readAsset("es-entities").catch(() => {}));
+  ready.resolve();
+  // The service worker downloads what it does not find in the cache.
+  await Promise.all(keeping);
+  // Where service workers are forbidden, the page still works online.
+  await navigator.serviceWorker?.register("service-worker.js").catch(() => {});
 }

@@ -7,23 +7,22 @@ export function openCache(): Promise<Cache> {
   return caches.open(`radlabel ${new URL(".", location.href).pathname}`);
 }
 
-/** Rejects unless the file is whole and of this version. */
-export async function download({ url, integrity }: Asset): Promise<Response> {
-  const response = await fetch(url, { integrity });
-  // A new response, as one that was redirected may not answer a navigation.
-  return new Response(await response.blob(), {
-    headers: { "content-type": response.headers.get("content-type") ?? "" },
-  });
+/** A file's bytes and media type. */
+export interface Content {
+  bytes: Uint8Array<ArrayBuffer>;
+  type: string;
 }
 
-/** The page and the service worker both want each file on a first visit. The lock lets only one of them download it. */
-export function cached(asset: Asset): Promise<Response> {
-  return navigator.locks.request(`radlabel ${new URL(asset.url, location.href)}`, async () => {
-    const cache = await openCache();
-    const found = await cache.match(asset.url);
-    if (found) return found;
-    const response = await download(asset);
-    await cache.put(asset.url, response.clone());
-    return response;
-  });
+export async function contentOf(response: Response): Promise<Content> {
+  return { bytes: new Uint8Array(await response.arrayBuffer()), type: response.headers.get("content-type") ?? "" };
+}
+
+/** Rejects unless the file is whole and of this version. */
+export async function download({ url, integrity }: Asset): Promise<Content> {
+  return contentOf(await fetch(url, { integrity }));
+}
+
+export async function keep({ url }: Asset, { bytes, type }: Content): Promise<void> {
+  // A new response, as one that was redirected may not answer a navigation.
+  await (await openCache()).put(url, new Response(bytes, { headers: { "content-type": type } }));
 }

@@ -5,13 +5,13 @@ import { Thread } from "../../crates/wasm/js/thread.js";
 import { readAsset, workOffline } from "./assets.js";
 import { dropped, picked, save } from "./disk.js";
 import type { FilesApi } from "./files-worker.js";
+import { lull } from "./lull.js";
 import { openModel, spawner } from "./models.js";
 import { Store } from "./store.js";
 
 declare const FILES_WORKER: string;
 
 async function main(): Promise<void> {
-  workOffline();
   // The model loads while the page does.
   const chest = openModel("chest");
   chest.catch(() => {});
@@ -36,6 +36,10 @@ async function main(): Promise<void> {
     save,
     pause: (milliseconds: number) => new Promise((resolve) => setTimeout(resolve, milliseconds)),
   });
+  // The page itself tells of a model that failed.
+  await chest.catch(() => {});
+  await lull();
+  await workOffline();
 }
 
 // A file that is dropped beside its target would replace the page, and all the work in it.

@@ -5,7 +5,9 @@ import { defaultWorkers, labelBatch } from "../../crates/wasm/js/batch.js";
 import { browserPort } from "../../crates/wasm/js/platform.js";
 import { Pool } from "../../crates/wasm/js/pool.js";
 import { hasRelaxedSimd } from "../../crates/wasm/js/relaxed.js";
+import { gather } from "../../crates/wasm/js/setup.js";
 import { readAsset } from "./assets.js";
+import { lull } from "./lull.js";
 
 declare const MODEL_WORKER: string;
 
@@ -20,20 +22,23 @@ let engine: Promise<WebAssembly.Module> | undefined;
 
 const asked = new URLSearchParams(location.search).get("backend");
 const backend = asked === "cpu" || asked === "webgpu" ? asked : "auto";
-/** Fetched with the page, and not with the first batch, so that no request tells the host what the user does. */
-const gpu = gpuModule(backend, () => readAsset("webgpu"));
+let gpuRead: Promise<WebAssembly.Module | undefined> | undefined;
+const gpu = () => (gpuRead ??= gpuModule(backend, () => readAsset("webgpu")));
 
 export async function openModel(source: "chest" | "es-entities" | File) {
-  engine ??= readAsset(hasRelaxedSimd() ? "engine" : "engine-strict").then((bytes) => WebAssembly.compile(bytes));
   const reading =
     source instanceof File ? source.arrayBuffer().then((bytes) => new Uint8Array(bytes)) : readAsset(source);
-  const [module, weights] = await Promise.all([engine, reading]);
-  const setup = { module, relaxed: hasRelaxedSimd(), weights, backend } as const;
+  engine ??= readAsset(hasRelaxedSimd() ? "engine" : "engine-strict").then((bytes) => WebAssembly.compile(bytes));
+  const setup = gather(engine, reading, backend, gpu);
   // Typing has a worker of its own, so that it never waits behind a batch.
   const typing = new Pool(spawn, setup, 1);
   const batches = new Pool(spawn, setup, defaultWorkers());
-  await Promise.all([batches.offerGpu(gpu), backend === "webgpu" && typing.offerGpu(gpu)]);
   await typing.start(1);
+  // Fetched with the page, and not with the first batch, so that no request tells the host what the user does.
+  if (backend === "auto")
+    void lull()
+      .then(gpu)
+      .then((module) => batches.offerGpu(module));
   return {
     version: typing.description.version,
     ontology: typing.description.ontology,

@@ -1,6 +1,6 @@
 /** Starts the page without a network. A version takes over only when all its files are in the cache. */
 
-import { cached, openCache } from "./cache.js";
+import { download, keep, openCache } from "./cache.js";
 import type { Asset } from "./manifest.js";
 
 declare const self: ServiceWorkerGlobalScope;
@@ -13,7 +13,8 @@ const folder = new URL(".", location.href);
 async function install(): Promise<void> {
   const cache = await openCache();
   for (const asset of Object.values(FILES)) {
-    if (!asset.lazy || (await cache.match(asset.url, { ignoreSearch: true }))) await cached(asset);
+    const wanted = !asset.lazy || (await cache.match(asset.url, { ignoreSearch: true }));
+    if (wanted && !(await cache.match(asset.url))) await keep(asset, await download(asset));
   }
   // An open page has its code in memory, and its checksums keep it from loading a file of another version.
   await self.skipWaiting();

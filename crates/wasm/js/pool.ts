@@ -1,8 +1,9 @@
 /** Lends workers to one task at a time, starts them as they are needed, and replaces those that crash. */
 
 import type { Port } from "./platform.js";
+import type { Setup } from "./setup.js";
 import { Thread } from "./thread.js";
-import type { Description, Setup, WorkerApi } from "./worker.js";
+import type { Description, WorkerApi } from "./worker.js";
 
 /** A place for one worker. It is empty until it is first used. */
 type Slot = { thread?: Thread<WorkerApi> };
@@ -11,16 +12,18 @@ export class Pool {
   /** What the workers last said of their model. */
   description!: Description;
   readonly #spawn: () => Port;
-  readonly #setup: Setup;
+  readonly #setup: Promise<Setup>;
   readonly #slots: Slot[];
   /** The last one in is the first out, so that a light load keeps to one warm worker. */
   readonly #free: Slot[];
   readonly #waiting: ((slot: Slot) => void)[] = [];
+  #gpu: WebAssembly.Module | undefined;
   #closed: Error | undefined;
 
-  constructor(spawn: () => Port, setup: Setup, size: number) {
+  /** The setup may still be on its way, so that the first worker starts while the model downloads. */
+  constructor(spawn: () => Port, setup: Promise<Setup>, size: number) {
     this.#spawn = spawn;
-    this.#setup = { ...setup };
+    this.#setup = setup;
     this.#slots = Array.from({ length: size }, () => ({}));
     this.#free = [...this.#slots];
   }
@@ -51,14 +54,10 @@ export class Pool {
     }
   }
 
-  /** Hands the WebGPU module to all workers when it arrives. Only a pool that is forced onto the GPU waits for it. */
-  async offerGpu(arriving: Promise<WebAssembly.Module | undefined>): Promise<void> {
-    const offered = arriving.then((module) => {
-      this.#setup.gpu = module;
-      // A worker that has crashed is replaced by one that finds the module in its setup.
-      if (module) for (const { thread } of this.#slots) thread?.call("offerGpu", module).catch(() => {});
-    });
-    if (this.#setup.backend === "webgpu") await offered;
+  /** Hands the WebGPU module to all workers, for "auto" to try. Those that start later find it in their setup. */
+  offerGpu(module: WebAssembly.Module | undefined): void {
+    this.#gpu = module;
+    if (module) for (const { thread } of this.#slots) thread?.call("offerGpu", module).catch(() => {});
   }
 
   close(): void {
@@ -70,7 +69,8 @@ export class Pool {
     const thread = new Thread<WorkerApi>(this.#spawn());
     slot.thread = thread;
     try {
-      this.description = await thread.call("open", this.#setup);
+      const setup = await this.#setup;
+      this.description = await thread.call("open", { ...setup, gpu: setup.gpu ?? this.#gpu });
     } catch (error) {
       thread.close(error as Error);
       throw error;

@@ -6,6 +6,7 @@ import { comparing } from "./comparing.js";
 import { browserPort, nodePort, nodeThreads, type Port, readBytes } from "./platform.js";
 import { Pool } from "./pool.js";
 import { hasRelaxedSimd } from "./relaxed.js";
+import { gather } from "./setup.js";
 import type { Labeller, LoadOptions, Report } from "./types.js";
 
 export type * from "./types.js";
@@ -40,14 +41,11 @@ export async function load({ backend = "auto", workers, model = "chest" }: LoadO
   if (workers !== undefined && !(Number.isInteger(workers) && workers >= 1 && workers <= 64)) {
     throw new RangeError("`workers` must be a whole number from 1 to 64.");
   }
-  const gpu = gpuModule(backend, () => readBytes(new URL("./webgpu.wasm", import.meta.url)));
-  const [module, weights] = await Promise.all([
-    readEngine().then((bytes) => WebAssembly.compile(bytes)),
-    readWeights(model),
-  ]);
-  const pool = new Pool(spawn, { module, relaxed: hasRelaxedSimd(), weights, backend }, workers ?? defaultWorkers());
-  await pool.offerGpu(gpu);
+  const gpu = () => gpuModule(backend, () => readBytes(new URL("./webgpu.wasm", import.meta.url)));
+  const engine = readEngine().then((bytes) => WebAssembly.compile(bytes));
+  const pool = new Pool(spawn, gather(engine, readWeights(model), backend, gpu), workers ?? defaultWorkers());
   await pool.start(workers ?? 1);
+  if (backend === "auto") void gpu().then((module) => pool.offerGpu(module));
   return {
     version: pool.description.version,
     ontology: pool.description.ontology,

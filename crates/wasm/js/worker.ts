@@ -2,19 +2,9 @@
 
 import { compare, Engine, initSync, score, useRelaxedSimd } from "#engine";
 import { Backend } from "./backend.js";
+import type { Setup } from "./setup.js";
 import { serve } from "./thread.js";
 import type { BackendName, Ontology } from "./types.js";
-
-/** All that a worker needs. It fetches nothing itself, so that it also runs from a blob. */
-export interface Setup {
-  module: WebAssembly.Module;
-  /** Whether the module is the one with relaxed SIMD. */
-  relaxed: boolean;
-  weights: Uint8Array;
-  backend: BackendName | "auto";
-  /** The WebGPU module, if there is an adapter for it and it has arrived. */
-  gpu?: WebAssembly.Module;
-}
 
 export interface Description {
   version: string;
