@@ -126,12 +126,3 @@ pub fn built_in(name: &str) -> Result<Vec<Report>> {
         "this radlabel was built without the feature `train`, so it has no {name} corpus; name a corpus's files"
     )
 }
-
-/// `--ontology`: a built-in one by its name, or a TOML file.
-pub fn read_ontology(path: &Path) -> Result<Ontology> {
-    if let Some(ontology) = path.to_str().and_then(Ontology::named) {
-        return Ok(ontology.clone());
-    }
-    let hint = || format!("--ontology takes chest, es-entities or a TOML file, and {} cannot be read", path.display());
-    Ontology::from_toml(&fs::read_to_string(path).with_context(hint)?).with_context(|| path.display().to_string())
-}

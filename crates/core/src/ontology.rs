@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use crate::report::named;
+use crate::validate::{TomlFault, parse_toml};
 use crate::{Finding, Offsets, Report, Segment, Status};
 
 named! {
@@ -72,7 +73,7 @@ pub struct Ontology {
 #[derive(Debug, thiserror::Error)]
 pub enum OntologyError {
     #[error(transparent)]
-    Toml(#[from] toml::de::Error),
+    Toml(#[from] TomlFault),
     #[error("an ontology needs either findings and notes, or entities")]
     Kind,
     #[error("the name `{0}` stands twice in the ontology")]
@@ -98,7 +99,7 @@ impl Ontology {
     }
 
     pub fn from_toml(source: &str) -> Result<Self, OntologyError> {
-        let mut ontology: Self = toml::from_str(source)?;
+        let mut ontology: Self = parse_toml(source)?;
         let findings = ontology.findings.iter_mut().map(|term| (&term.name, &mut term.title));
         let others = ontology.notes.iter_mut().chain(&mut ontology.entities).map(|term| (&term.name, &mut term.title));
         for (name, title) in findings.chain(others).filter(|(_, title)| title.is_empty()) {

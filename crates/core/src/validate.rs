@@ -26,6 +26,27 @@ pub fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> &'a str 
     known.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default()
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("line {line}: {cause}")]
+pub struct TomlFault {
+    line: usize,
+    cause: String,
+}
+
+/// Reads TOML that a user wrote. A misspelt key or value is answered with the nearest valid one.
+pub fn parse_toml<T: serde::de::DeserializeOwned>(source: &str) -> Result<T, TomlFault> {
+    toml::from_str(source).map_err(|error| {
+        let line = error.span().map_or(1, |span| source[..span.start].matches('\n').count() + 1);
+        // serde lists the valid names in backticks, after the unknown one.
+        let mut names = error.message().split('`').skip(1).step_by(2);
+        let cause = match (error.message().starts_with("unknown"), names.next()) {
+            (true, Some(name)) => format!("unknown name `{name}`; the nearest is `{}`", nearest(name, names)),
+            _ => error.message().to_owned(),
+        };
+        TomlFault { line, cause }
+    })
+}
+
 pub(crate) fn known<'a>(
     kind: &'static str,
     name: &str,

@@ -1,7 +1,7 @@
 //! Reads radiology reports as hospitals export them, and writes their labels.
 //!
-//! Everything works over [`std::io::Read`] and [`std::io::Write`], with no file system, so that the command line and
-//! the page share it. No error quotes report text.
+//! All but [`disk`] works over [`std::io::Read`] and [`std::io::Write`], so that the command line and the page
+//! share it. No error quotes report text.
 //!
 //! ```
 //! use radlabel_core::{Ontology, Report};
@@ -20,6 +20,8 @@
 //! ```
 
 pub mod brat;
+#[cfg(not(target_arch = "wasm32"))]
+pub mod disk;
 mod error;
 mod labelled;
 pub mod limits;

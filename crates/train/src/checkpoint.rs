@@ -1,26 +1,12 @@
 //! The state of an unfinished run, on disk.
 
-use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
+use radlabel_formats::disk::write_whole;
 
 use crate::optimiser::Optimiser;
 use crate::weights::{Model, Weights};
-
-/// Replaces `path` only once all the bytes are on the disk.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || -> std::io::Result<()> {
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let mut file = builder.tempfile_in(path.parent().unwrap_or(Path::new(".")))?;
-        file.write_all(bytes)?;
-        file.as_file().sync_all()?;
-        Ok(file.persist(path).map(drop)?)
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
-}
 
 pub struct Checkpoint {
     pub optimiser: Optimiser,
@@ -53,7 +39,7 @@ impl Checkpoint {
             file.weights.extend(weights.iter().map(|(name, matrix)| (format!("{prefix}{name}"), matrix.clone())));
         }
         file.card.source = serde_json::to_string(&(run, self.optimiser.step, self.best_score.to_bits(), self.stale))?;
-        write_atomically(path, &file.to_bytes(false)?)
+        Ok(write_whole(path, &file.to_bytes(false)?)?)
     }
 
     pub fn load(path: &Path, run: u64) -> Result<Self> {

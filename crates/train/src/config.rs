@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use radlabel_core::ontology::{Ontology, OntologyError};
-use radlabel_core::validate::nearest;
-use radlabel_model::card::{HeadsShape, Pieces};
+use anyhow::{Context, Result, ensure};
+use radlabel_core::Ontology;
+use radlabel_core::validate::{nearest, parse_toml};
+use radlabel_formats::disk::read_ontology;
+use radlabel_model::card::{EncoderShape, HeadsShape, Pieces};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
@@ -146,6 +147,23 @@ impl Default for Pruning {
     }
 }
 
+impl Pruning {
+    /// The first key that asks for another shape than an encoder has. A key that is left at its default asks nothing.
+    pub fn conflict(&self, shape: &EncoderShape) -> Option<&'static str> {
+        let usual = Self::default();
+        let conflicts = [
+            ("layers", self.layers.as_ref().is_some_and(|layers| layers.len() != shape.layers)),
+            ("feed_forward", self.feed_forward.is_some_and(|most| most < shape.feed_forward)),
+            ("vocabulary", self.vocabulary.is_some_and(|most| most < shape.vocabulary)),
+            ("trigrams", ![usual.trigrams, shape.trigrams].contains(&self.trigrams)),
+            ("window", self.window != usual.window && self.window < shape.window),
+            ("pieces", ![usual.pieces, shape.pieces].contains(&self.pieces)),
+            ("lowercase", ![usual.lowercase, shape.lowercase].contains(&self.lowercase)),
+        ];
+        conflicts.into_iter().find_map(|(key, conflicts)| conflicts.then_some(key))
+    }
+}
+
 impl Default for Training {
     fn default() -> Self {
         Self {
@@ -202,7 +220,7 @@ impl Config {
     /// This config, with the settings of `source` laid over it.
     pub fn with(&self, source: &str) -> Result<Self> {
         // Read alone first, because only then does a fault have its line.
-        let alone: Self = toml::from_str(source).map_err(|error| explain(&error, source))?;
+        let alone: Self = parse_toml(source)?;
         let mut table = match alone.preset.as_deref() {
             None => Table::try_from(self)?,
             Some(name) => {
@@ -223,14 +241,7 @@ impl Config {
             let of_corpus = self.corpus.as_deref().and_then(Ontology::named);
             return Ok(of_start.or(of_corpus).unwrap_or(Ontology::chest()).clone());
         };
-        if let Some(built_in) = Ontology::named(name) {
-            return Ok(built_in.clone());
-        }
-        let source = std::fs::read_to_string(name).with_context(|| format!("cannot read the ontology {name}"))?;
-        match Ontology::from_toml(&source) {
-            Err(OntologyError::Toml(error)) => Err(explain(&error, &source).context(name.clone())),
-            ontology => ontology.context(name.clone()),
-        }
+        Ok(read_ontology(Path::new(name))?)
     }
 
     fn check(&self) -> Result<()> {
@@ -268,16 +279,6 @@ fn overlay(under: &mut Table, over: Table) {
             (Some(Value::Table(under)), Value::Table(over)) => overlay(under, over),
             (_, value) => drop(under.insert(key, value)),
         }
-    }
-}
-
-/// serde lists the valid names in backticks, after the unknown one.
-fn explain(error: &toml::de::Error, source: &str) -> anyhow::Error {
-    let line = error.span().map_or(1, |span| source[..span.start].matches('\n').count() + 1);
-    let mut names = error.message().split('`').skip(1).step_by(2);
-    match (error.message().starts_with("unknown"), names.next()) {
-        (true, Some(name)) => anyhow!("line {line}: unknown name `{name}`; the nearest is `{}`", nearest(name, names)),
-        _ => anyhow!("line {line}: {}", error.message()),
     }
 }
 

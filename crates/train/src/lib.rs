@@ -15,7 +15,6 @@ mod start;
 mod weights;
 
 pub use candle_core::Device;
-pub use checkpoint::write_atomically;
 pub use config::Config;
 pub use joint::{Outcome, Scores, train};
 pub use run::{Event, Run};

@@ -8,6 +8,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, bail};
 use candle_core::{Device, Tensor};
 use radlabel_core::words::words;
+use radlabel_formats::disk::write_whole;
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rayon::prelude::*;
@@ -200,7 +201,7 @@ impl Run<'_> {
 
     /// Writes the model file, and only then lets the checkpoint go.
     pub(crate) fn finish(&self, model: &Model, quantise: bool) -> Result<()> {
-        crate::write_atomically(self.output, &model.to_bytes(quantise)?)?;
+        write_whole(self.output, &model.to_bytes(quantise)?)?;
         let checkpoint = self.beside("checkpoint");
         if checkpoint.exists() {
             fs::remove_file(checkpoint)?;

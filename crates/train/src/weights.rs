@@ -14,6 +14,8 @@ pub type Weights = BTreeMap<String, Arc<Matrix>>;
 
 /// Weights whose names start with this serve only a loss, and are left out of the model file.
 pub const AUXILIARY: &str = "auxiliary.";
+/// The layer that asks each word for its segment's labels.
+pub const TOKEN_HEAD: &str = "auxiliary.word_scores";
 
 #[derive(Clone)]
 pub struct Model {
@@ -56,6 +58,9 @@ pub fn generator(seed: u64, purpose: &str) -> ChaCha8Rng {
     ChaCha8Rng::seed_from_u64(seed ^ stable_hash(purpose.as_bytes()))
 }
 
+/// Where a new label's logit starts, as most segments lack most labels.
+pub const UNLIKELY: f32 = -4.0;
+
 /// The first value of a weight that the starting model lacks.
 pub fn initial(name: &str, rows: usize, width: usize, seed: u64) -> Matrix {
     let mut rng = generator(seed, name);
@@ -65,6 +70,7 @@ pub fn initial(name: &str, rows: usize, width: usize, seed: u64) -> Matrix {
         Some("scale") => 1.0,
         // An open forget gate lets an LSTM remember from the first step.
         Some("bias") if name.contains(".lstm.") && column * 4 / width == 1 => 1.0,
+        Some("bias") if name.strip_prefix(TOKEN_HEAD) == Some(".bias") => UNLIKELY,
         _ => 0.0,
     };
     Matrix::new(width, (0..rows * width).map(value).collect())

@@ -9,10 +9,11 @@ use anyhow::Result;
 use radlabel_core::Report;
 use radlabel_core::corpus::{Coverage, Overlap, Seen, Way, conflicts, duplicates, repeated_ids};
 use radlabel_formats::Place;
+use radlabel_formats::disk::read_ontology;
 use serde::Serialize;
 
 use crate::listing::print_json;
-use crate::sets::{Set, read_ontology};
+use crate::sets::Set;
 
 const AFTER_HELP: &str = "\
 Examples:

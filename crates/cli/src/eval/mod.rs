@@ -10,6 +10,7 @@ use radlabel_annotate::{Merge, Tables};
 use radlabel_core::corpus::{Overlap, Seen};
 use radlabel_core::metrics::{Evaluation, Mistake, Pair, mistakes, pair};
 use radlabel_core::{Ontology, Report};
+use radlabel_formats::disk::read_ontology;
 use radlabel_formats::{Error, Place, Problem, Record};
 use serde::Serialize;
 
@@ -17,7 +18,7 @@ use crate::listing::print_json;
 use crate::merge::MergeArgs;
 use crate::messages::{counted, say};
 use crate::model;
-use crate::sets::{Set, read_ontology};
+use crate::sets::Set;
 use crate::workers::{ThreadsArg, label_all};
 
 const AFTER_HELP: &str = "\

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use radlabel_core::{Ontology, Report};
 use radlabel_formats::brat::{self, Pairs};
+use radlabel_formats::disk::Output;
 use radlabel_formats::{Error, OutputFormat, Record, WriteOptions, Writer, printable};
 use tempfile::TempDir;
 
 use crate::folders::has_extension;
-use crate::output::Output;
 
 pub enum Destination {
     Stream(Box<Writer<Output>>),
@@ -95,7 +95,7 @@ impl Destination {
 
     pub fn finish(self) -> Result<()> {
         match self {
-            Self::Stream(writer) => writer.finish()?.commit(),
+            Self::Stream(writer) => Ok(writer.finish()?.commit()?),
             Self::BratFolder { mut filling, target, .. } => {
                 // Windows will not rename over a folder, even an empty one.
                 _ = fs::remove_dir(&target);

@@ -14,6 +14,7 @@ use anyhow::Result;
 pub use args::Args;
 use clap::ColorChoice;
 use destination::Destination;
+use radlabel_formats::disk::is_stream;
 use radlabel_formats::{Error, InputFormat, OutputFormat, Record, Records, WriteOptions};
 use radlabel_model::Labeller;
 use resume::{Checkpoint, Journal};
@@ -21,7 +22,7 @@ use tally::{Tally, progress_bar};
 
 use crate::inputs::Inputs;
 use crate::messages::{counted, say};
-use crate::output::{is_stream, refuse_inputs};
+use crate::output::refuse_inputs;
 use crate::workers::label_in_order;
 
 /// How much of the input is read before a table's header is settled.

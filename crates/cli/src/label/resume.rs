@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
+use radlabel_formats::disk::Output;
 use radlabel_formats::{Error, Record};
 use serde::{Deserialize, Serialize};
 
-use crate::output::{CHECKPOINT, Output, write_atomically};
+use crate::output::{CHECKPOINT, write_atomically};
 
 const VERSION: u32 = 1;
 /// Saving waits for the disk, so it grows rarer as a run grows longer.

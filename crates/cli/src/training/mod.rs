@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use radlabel_formats::ReadOptions;
+use radlabel_formats::disk::{Output, is_stream};
 use radlabel_train::{Config, Device, Run};
 
 use self::progress::Progress;
@@ -30,7 +31,7 @@ pub struct TrainingArgs {
     #[arg(long, value_name = "MODEL")]
     from: Option<String>,
 
-    /// A TOML file, or a preset: chest, es-entities or paper
+    /// A TOML file, or a preset: chest, es-entities, paper or experiments
     #[arg(long, value_name = "FILE")]
     config: Option<String>,
 
@@ -90,5 +91,7 @@ impl TrainingArgs {
 /// Refuses now what could not be written at the end of the run.
 fn check_model_path(output: &Path, inputs: &[PathBuf]) -> Result<()> {
     ensure!(!output.is_dir(), "{} is a folder; name the file to write", output.display());
-    refuse_inputs(output, inputs, &ReadOptions::default())
+    ensure!(output != "-" && !is_stream(output), "a model is written to a file, beside its checkpoint; name one");
+    refuse_inputs(output, inputs, &ReadOptions::default())?;
+    Ok(Output::create(Some(output)).map(drop)?)
 }

@@ -1,9 +1,8 @@
 //! `radlabel eval` and `radlabel corpus`, and the Spanish merges, as a user runs them.
 
-use std::fs;
-use std::process::Command;
-
 use serde_json::{Value, json};
+
+use super::{Folder, Outcome};
 
 const REFERENCE: &str = "### a\n{Zany hernia.|hernia} {No bulla.|-bulla}\n### b\n{Zany left bulla.|bulla @left}\n";
 const PREDICTED: &str = "### b\n{Zany left bulla.|hernia @left}\n### a\n{Zany hernia.|hernia} {No bulla.|-bulla}\n";
@@ -11,27 +10,9 @@ const SPANISH: &str = "### a\n[Ectasia|Finding] [leve|Degree].\n";
 const TAGGED: &str = r#"{"id": "a", "text": "Ectasia leve.", "entities": []}"#;
 const TRANSLATION_1: &str = r#"{"format_version": 1, "text": "Ectasia leve.", "english": "Mild ectasia.", "alignment": [[0, 7, 5, 12], [8, 12, 0, 4]], "entities": [{"start": 0, "end": 4, "type": "Degree"}]}"#;
 
-struct Ran {
-    status: i32,
-    out: String,
-    messages: String,
-}
-
-impl Ran {
-    #[track_caller]
-    fn json(&self) -> Value {
-        serde_json::from_str(&self.out).expect(&self.messages)
-    }
-}
-
 /// Runs radlabel in a folder of these files.
-fn run(files: &[(&str, &str)], arguments: &str) -> Ran {
-    let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, content)| fs::write(folder.path().join(name), content).unwrap());
-    let output = Command::new(env!("CARGO_BIN_EXE_radlabel")).args(arguments.split(' ')).current_dir(&folder).output();
-    let output = output.unwrap();
-    let [out, messages] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Ran { status: output.status.code().unwrap(), out, messages }
+fn run(files: &[(&str, &str)], arguments: &str) -> Outcome {
+    Folder::with(files).run(arguments)
 }
 
 #[test]
@@ -50,9 +31,9 @@ fn predictions_are_paired_by_id_and_text_is_shown_only_when_asked_for() {
 #[test]
 fn a_missing_prediction_or_an_unlabelled_reference_is_refused_with_its_place() {
     let ran = run(&[("r.txt", REFERENCE), ("p.txt", "### a\nZany hernia. No bulla.")], "eval r.txt -p p.txt");
-    assert!(ran.status == 2 && ran.messages.contains("r.txt, line 3") && ran.messages.contains("no prediction"));
+    assert!(ran.status == 2 && ran.errors.contains("r.txt, line 3") && ran.errors.contains("no prediction"));
     let ran = run(&[("r.jsonl", r#"{"id": "a", "text": "Zany."}"#)], "eval r.jsonl");
-    assert!(ran.status == 2 && ran.messages.contains("no labels") && !ran.messages.contains("Zany"));
+    assert!(ran.status == 2 && ran.errors.contains("no labels") && !ran.errors.contains("Zany"));
 }
 
 #[test]
@@ -77,9 +58,9 @@ fn translations_of_version_1_are_projected_and_newer_ones_refused() {
         run(&files, "eval r.txt -p p.jsonl --merge degree --dictionary d.txt --translations t.jsonl --json")
     };
     assert_eq!(merged(TRANSLATION_1).json()["scores"]["f1_exact"], 1.0);
-    assert!(merged(&TRANSLATION_1.replace(": 1,", ": 2,")).messages.contains("upgrade"));
+    assert!(merged(&TRANSLATION_1.replace(": 1,", ": 2,")).errors.contains("upgrade"));
     let untranslated = merged(&TRANSLATION_1.replace("leve", "LEVE"));
-    assert!(untranslated.status == 2 && untranslated.messages.contains("r.txt, line 1"));
+    assert!(untranslated.status == 2 && untranslated.errors.contains("r.txt, line 1"));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The built binary, with the shipped weights. One test binary, as each takes seconds to link.
 
 mod compare;
+mod eval;
 mod label;
 mod model_file;
 mod output;
@@ -81,6 +82,11 @@ impl Outcome {
     fn ok(self) -> String {
         assert_eq!(self.status, 0, "{}", self.errors);
         self.out
+    }
+
+    #[track_caller]
+    fn json(&self) -> Value {
+        serde_json::from_str(&self.out).expect(&self.errors)
     }
 
     #[track_caller]

@@ -10,17 +10,18 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use radlabel_core::{Ontology, Report, Segment, Span, metrics, sentences};
+use radlabel_formats::disk::write_whole;
 use radlabel_model::Labeller;
 
 use self::plan::{Classifier, Row, Segmenter, System, Unit};
 use crate::augment::cut;
 use crate::config::{Config, Pruning};
+use crate::corpus;
 use crate::joint::{Scores, train};
 use crate::pretrain::pretrain;
 use crate::run::Run;
 use crate::start::Start;
 use crate::weights::stable_hash;
-use crate::{corpus, write_atomically};
 
 struct Laboratory<'a, 'b> {
     config: Config,
@@ -64,8 +65,8 @@ pub fn experiments(
             results.insert(system.clone(), laboratory.measure(system, &test)?);
         }
     }
-    write_atomically(&output.join("sweep.svg"), plot::sweep(&results).as_bytes())?;
-    write_atomically(&output.join("tables.md"), tables::markdown(&plan, &results).as_bytes())
+    write_whole(&output.join("sweep.svg"), plot::sweep(&results).as_bytes())?;
+    Ok(write_whole(&output.join("tables.md"), tables::markdown(&plan, &results).as_bytes())?)
 }
 
 /// One segment over the whole text, with all that the report says.
@@ -83,7 +84,7 @@ impl Laboratory<'_, '_> {
             let texts: Vec<_> = self.training.iter().map(|report| report.text.as_str()).collect();
             let start = Start::find(&self.config.from, self.run)?;
             let model = start.into_model(&self.config, &texts, corpus::further_words(&self.ontology))?;
-            write_atomically(&path, &model.to_bytes(false)?)?;
+            write_whole(&path, &model.to_bytes(false)?)?;
         }
         (self.config.from, self.config.encoder) = (path.to_string_lossy().into_owned(), Pruning::default());
         self.config.corpus = Some("none".into());

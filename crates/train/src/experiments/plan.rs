@@ -111,7 +111,7 @@ pub fn tables() -> Vec<Table> {
         joint("Joint", ""),
         joint("Joint, with the report-level loss", "loss.report = 0.3"),
         joint("Joint, with the token-level loss", "loss.token = 0.5"),
-        joint("Joint, per-label maximum", "heads.pooling = 'label_max'"),
+        joint("Joint, per-label maximum", "heads = { pooling = 'label_max', skip = true }"),
     ];
     let forcing =
         ["always", "invalid", "invalid_decay"].map(|when| joint(when, &format!("loss.teacher_forcing = '{when}'")));

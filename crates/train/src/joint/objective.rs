@@ -26,7 +26,7 @@ use super::{Scores, score};
 use crate::backend::{Candle, Linear, Source};
 use crate::config::{Config, TeacherForcing};
 use crate::run::{Loss, Objective, Shard};
-use crate::weights::{AUXILIARY, Model, Weights};
+use crate::weights::{Model, TOKEN_HEAD, Weights};
 
 pub struct Joint<'a> {
     /// Its card and tokeniser. The weights are the optimiser's.
@@ -81,14 +81,8 @@ impl Objective for Joint<'_> {
 
     fn load(&self, source: &Source) -> Result<Loaded> {
         let network = Network::load(source, &self.model.card)?;
-        let token_head = || {
-            Candle::load_linear(
-                source,
-                &format!("{AUXILIARY}words"),
-                network.columns.labels,
-                self.model.card.encoder.width,
-            )
-        };
+        let token_head =
+            || Candle::load_linear(source, TOKEN_HEAD, network.columns.labels, self.model.card.encoder.width);
         let token_head = (self.config.loss.token > 0.0 && network.columns.labels > 0).then(token_head).transpose()?;
         Ok(Loaded { network, token_head })
     }

@@ -208,6 +208,14 @@ fn a_new_ontology_keeps_what_the_model_knows_of_shared_labels() {
 }
 
 #[test]
+fn the_shipped_models_fit_their_presets() {
+    for name in ["chest", "es-entities"] {
+        let model = Model::from_bytes(radlabel_model::shipped(name).unwrap()).unwrap();
+        assert_eq!(Config::load(name).unwrap().encoder.conflict(&model.card.encoder), None, "{name}");
+    }
+}
+
+#[test]
 fn the_shipped_models_agree_with_their_f32_reference() {
     for name in ["chest", "es-entities"] {
         let model = Model::from_bytes(radlabel_model::shipped(name).unwrap()).unwrap();
@@ -237,7 +245,9 @@ fn pretraining_lowers_perplexity_and_gives_a_start() {
     assert!(outcome.after["perplexity"] < outcome.before.unwrap()["perplexity"] / 2.0);
     assert!(stages[0].ends_with(", 1 repeated or empty"), "{stages:?}");
     assert!(matches!(Labeller::from_bytes(&fs::read(&encoder).unwrap()), Err(radlabel_model::Error::EncoderOnly)));
-    let config = Config { from: encoder.to_string_lossy().into_owned(), encoder: Default::default(), ..config };
+    let config = Config { from: encoder.to_string_lossy().into_owned(), ..config };
+    let reshaped = run(&config.with("encoder.trigrams = 32").unwrap(), reports, &start.path().join("out.gguf"), 0);
+    assert!(reshaped.err().unwrap().to_string().starts_with("`trigrams` in [encoder] does not fit"));
     let labeller = run(&config, reports, &start.path().join("out.gguf"), 0).unwrap();
     assert_eq!(labeller.label("air. no fluid.").unwrap().status("pneumothorax"), Some(Status::Present));
 }

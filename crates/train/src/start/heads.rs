@@ -9,10 +9,7 @@ use radlabel_model::columns::Columns;
 use radlabel_model::matrix::Matrix;
 use radlabel_model::network::prefixes;
 
-use crate::weights::Model;
-
-/// Where a new label's logit starts, as most segments lack most labels.
-const UNLIKELY: f32 = -4.0;
+use crate::weights::{Model, UNLIKELY};
 
 /// A name for each output of the layer that scores words, and of the one that scores segments.
 fn outputs(card: &Card) -> [(&'static str, Vec<String>); 2] {

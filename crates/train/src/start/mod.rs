@@ -10,11 +10,11 @@ mod vocabulary;
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use radlabel_core::Ontology;
 
 pub use self::heads::fit_heads;
-use crate::config::{Config, Pruning};
+use crate::config::Config;
 use crate::run::Run;
 use crate::weights::Model;
 
@@ -48,12 +48,12 @@ impl Start {
     pub fn into_model(self, config: &Config, texts: &[&str], further_words: &str) -> Result<Model> {
         let folder = match self {
             Self::Own(model) => {
-                let unchanged = config.encoder == Pruning::default() || config.preset.is_some();
-                anyhow::ensure!(
-                    unchanged,
-                    "[encoder] prunes a pretrained checkpoint, but {} is a radlabel model",
-                    config.from
-                );
+                if let Some(key) = config.encoder.conflict(&model.card.encoder) {
+                    bail!(
+                        "`{key}` in [encoder] does not fit {}: a radlabel model keeps its encoder's shape",
+                        config.from
+                    );
+                }
                 return Ok(*model);
             }
             Self::Pretrained(folder) => folder,
