@@ -53,6 +53,7 @@ install_wasm_tools() {
 install_test_tools() {
   cargo fmt --version >/dev/null 2>&1 || rustup component add rustfmt
   cargo clippy --version >/dev/null 2>&1 || rustup component add clippy
+  python3 -c 'import ensurepip' 2>/dev/null || debian_install python3-venv
   [ -n "${CHROMIUM:-}" ] || has chromium || has chromium-browser || has google-chrome || debian_install chromium
   [ -n "${FIREFOX:-}" ] || has firefox-esr || has firefox || debian_install firefox-esr
 }
@@ -103,6 +104,7 @@ run_tests() {
   cargo clippy "${WASM[@]}" --all-targets -- -D warnings
   cargo test --release --workspace
   node --test --test-concurrency=1 'tests/**/*.test.js'
+  tests/python/run.sh
   tests/install.sh
 }
 

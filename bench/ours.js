@@ -14,18 +14,20 @@ const BINARY = process.env.RADLABEL ?? join(ROOT, "target/release/radlabel");
 export function commandLine() {
   const folder = mkdtempDisposableSync(join(tmpdir(), "radlabel-"));
   const output = join(folder.path, "out.jsonl");
-  function file(texts, index) {
-    const path = join(folder.path, `${index}.jsonl`);
+  function file(texts, name) {
+    const path = join(folder.path, `${name}.jsonl`);
     writeFileSync(path, texts.map((text, i) => `${JSON.stringify({ id: String(i + 1), text })}\n`).join(""));
     return path;
   }
   return {
+    file,
     run(...given) {
       const args = given.map((arg, index) => (Array.isArray(arg) ? file(arg, index) : String(arg)));
       using results = new DisposableStack();
       const descriptor = results.adopt(openSync(output, "w"), closeSync);
       const start = performance.now();
-      execFileSync(BINARY, [...args, "--format", "jsonl"], { stdio: ["ignore", descriptor, "pipe"] });
+      const format = args[0] === "score" ? ["--json"] : ["--format", "jsonl"];
+      execFileSync(BINARY, [...args, ...format], { stdio: ["ignore", descriptor, "pipe"] });
       return performance.now() - start;
     },
     results: () => readFileSync(output, "utf8").split("\n").filter(Boolean).map(JSON.parse),
@@ -50,14 +52,17 @@ export async function chromium(flags = []) {
       await page.evaluate(async (options) => {
         globalThis.labeller = await (await import("/dist/pkg/radlabel.js")).load(options);
       }, options);
-      async function time(texts) {
+      async function time(json) {
+        const [method, ...args] = JSON.parse(json);
         const start = performance.now();
-        globalThis.reports = await labeller.label(JSON.parse(texts));
+        globalThis.reports = await labeller[method](...args);
         return performance.now() - start;
       }
+      // As one string, because Playwright is slow to pass many values.
+      const call = (...given) => page.evaluate(time, JSON.stringify(given));
       return {
-        // As one string, because Playwright is slow to pass many values.
-        run: (texts) => page.evaluate(time, JSON.stringify(texts)),
+        call,
+        run: (texts) => call("label", texts),
         results: async () => JSON.parse(await page.evaluate(() => JSON.stringify(reports))),
         backend: () => page.evaluate(() => labeller.backend),
         [Symbol.asyncDispose]: () => page.close(),

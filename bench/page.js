@@ -5,10 +5,12 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { launchChromium } from "../tests/browser/browsers.js";
 import { serve } from "../web/serve.ts";
 import { respond } from "./respond.js";
+import { firstResult, labelArchive, typeReport } from "./views.js";
 
 const ROOT = join(import.meta.dirname, "..");
 const count = Number(process.argv[2] ?? 100_000);
@@ -23,15 +25,24 @@ const spread = (times) => {
   return `median ${sorted[sorted.length >> 1].toFixed(0)} ms, worst ${sorted.at(-1).toFixed(0)} ms`;
 };
 
+/** Each visit is a first one, in a new browser with nothing cached. That browser is given `rest` to finish starting. */
+async function measureOpening(name, url, rest) {
+  const times = [];
+  for (let visit = 0; visit < 7; visit++) {
+    await using browser = await launchChromium();
+    const page = await browser.newPage();
+    await sleep(rest);
+    times.push(await firstResult(page, url, samples[0]));
+  }
+  show(name, spread(times));
+}
+
 async function measureTyping(page, url) {
   const downloaded = new Set();
   page
     .context()
     .on("request", (request) => request.url().startsWith(url) && downloaded.add(new URL(request.url()).pathname));
-  await page.goto(url);
-  await page.locator("#report").fill(samples[0]);
-  await page.waitForFunction(() => document.querySelector("mark"));
-  show("from opening to the first result", `${(await page.evaluate(() => performance.now())).toFixed(0)} ms`);
+  await firstResult(page, url, samples[0]);
   await page.evaluate(async () => void (await navigator.serviceWorker.ready));
   const sizes = [...downloaded]
     .filter((path) => path !== "/")
@@ -39,7 +50,7 @@ async function measureTyping(page, url) {
   show("download, with gzip", `${(sizes.reduce((sum, size) => sum + size) / 1e6).toFixed(1)} MB`);
   const times = [];
   for (let length = samples[0].length - 40; length < samples[0].length; length++) {
-    times.push(await page.evaluate(respond, ["#report", samples[0].slice(0, length), ".report-text"]));
+    times.push(await typeReport(page, samples[0].slice(0, length)));
   }
   show("from a key press to new highlights", spread(times));
 }
@@ -67,13 +78,7 @@ async function measureArchive(page, path) {
       (window.longest = Math.max(window.longest, ...list.getEntries().map((task) => task.duration)));
     new PerformanceObserver(note).observe({ type: "longtask" });
   });
-  await page.getByRole("tab", { name: "Workbench" }).click();
-  await page.locator(".workbench input[multiple]").setInputFiles(path);
-  const labelling = await stalls(async () => {
-    await button("Add and label").click();
-    await page.locator("#hit-count", { hasText: `${count.toLocaleString("en")} reports` }).waitFor();
-    await page.locator("#progress").waitFor({ state: "detached" });
-  });
+  const labelling = await stalls(() => labelArchive(page, path, count));
   show(`read and label ${count} reports, ${distinct} distinct`, labelling);
 
   const changes = [
@@ -113,6 +118,8 @@ try {
   writeFileSync(join(folder, "archive.csv"), ["id,ward,report", ...Array.from({ length: count }, row)].join("\n"));
   const page = await browser.newPage({ viewport: { width: 1360, height: 820 } });
   page.setDefaultTimeout(0);
+  await measureOpening("from opening to the first result", host.url, 2000);
+  await measureOpening("from opening, as the browser itself starts", host.url, 0);
   await measureTyping(page, host.url);
   await measureArchive(page, join(folder, "archive.csv"));
   show("peak memory of the tab, workers included", `${(await peakMemory(browser)).toFixed(0)} MB`);

@@ -17,7 +17,9 @@ import subprocess
 import tempfile
 import time
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 from torch import nn
@@ -26,7 +28,7 @@ from torch.nn import functional
 ROOT = Path(__file__).parent.parent
 BINARY = os.environ.get("RADLABEL", ROOT / "target/release/radlabel")
 ENCODER = tomllib.loads((ROOT / "crates/train/configs/chest.toml").read_text())["encoder"]
-THREADS = os.process_cpu_count()
+THREADS = os.cpu_count()
 WIDTH, HEADS, LSTM_WIDTH, WINDOW, BATCH_WORDS, DROPOUT = 384, 12, 64, 160, 1024, 0.1
 TABLE_ROWS = ENCODER["vocabulary"] + ENCODER["trigrams"] + WINDOW
 # About as many as the chest model has.
@@ -35,34 +37,56 @@ SCORES = 80
 PARTS = 9
 
 
+class Group(NamedTuple):
+    """Reports of about one length. Only attention and the LSTM see them padded."""
+
+    rows: torch.Tensor
+    mask: torch.Tensor
+
+
+def padded(x: torch.Tensor, groups: list[Group], read: Callable[..., torch.Tensor]) -> torch.Tensor:
+    """Gives `read` each group's rows, padded, and joins its answers without their padding."""
+    parts = x.split([int(group.mask.sum()) for group in groups])
+    answers = []
+    for part, (rows, mask) in zip(parts, groups, strict=True):
+        answer = read(part.index_select(0, rows.flatten()).unflatten(0, mask.shape), mask)
+        answers.append(answer.flatten(0, 1).index_select(0, mask.flatten().nonzero()[:, 0]))
+    return torch.cat(answers)
+
+
+def attend(qkv: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
+    parts = qkv.unflatten(2, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
+    return functional.scaled_dot_product_attention(*parts, mask[:, None, None]).transpose(1, 2).flatten(2)
+
+
 class Layer(nn.Module):
-    def __init__(self):
+    def __init__(self) -> None:
         super().__init__()
         self.qkv, self.attended = nn.Linear(WIDTH, 3 * WIDTH), nn.Linear(WIDTH, WIDTH)
         self.up, self.down = nn.Linear(WIDTH, ENCODER["feed_forward"]), nn.Linear(ENCODER["feed_forward"], WIDTH)
         self.attention_norm, self.output_norm = nn.LayerNorm(WIDTH), nn.LayerNorm(WIDTH)
 
-    def forward(self, x, mask):
-        parts = self.qkv(x).unflatten(2, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
-        context = functional.scaled_dot_product_attention(*parts, mask[:, None, None]).transpose(1, 2).flatten(2)
+    def forward(self, x: torch.Tensor, groups: list[Group]) -> torch.Tensor:
+        context = padded(self.qkv(x), groups, attend)
         x = self.attention_norm(x + functional.dropout(self.attended(context), DROPOUT))
         return self.output_norm(x + functional.dropout(self.down(functional.gelu(self.up(x))), DROPOUT))
 
 
 class Network(nn.Module):
-    def __init__(self, sparse: bool):
+    def __init__(self, sparse: bool) -> None:
         super().__init__()
         self.table, self.norm = nn.EmbeddingBag(TABLE_ROWS, WIDTH, mode="sum", sparse=sparse), nn.LayerNorm(WIDTH)
         self.layers = nn.ModuleList(Layer() for _ in ENCODER["layers"])
         self.lstm = nn.LSTM(WIDTH, LSTM_WIDTH, batch_first=True, bidirectional=True)
         self.scores = nn.Linear(WIDTH + 2 * LSTM_WIDTH, SCORES)
 
-    def forward(self, ids, mask):
-        x = functional.dropout(self.norm(self.table(ids.flatten(0, 1)).unflatten(0, mask.shape)), DROPOUT)
+    def forward(self, ids: torch.Tensor, groups: list[Group]) -> torch.Tensor:
+        x = functional.dropout(self.norm(self.table(ids)), DROPOUT)
         for layer in self.layers:
-            x = layer(x, mask)
+            x = layer(x, groups)
         # Unpacked, which is PyTorch's fast path, although the backward LSTM then reads padding.
-        return self.scores(functional.dropout(torch.cat([x, self.lstm(x)[0]], 2), DROPOUT))[mask]
+        states = padded(x, groups, lambda x, _: self.lstm(x)[0])
+        return self.scores(functional.dropout(torch.cat([x, states], 1), DROPOUT))
 
 
 def report_lengths() -> list[int]:
@@ -72,18 +96,22 @@ def report_lengths() -> list[int]:
     return [min(words, WINDOW) for report in reports if (words := len(re.findall(r"[^\W\d]+|\d+|(\S)\1*", report)))]
 
 
-def draw_batch(lengths: list[int], groups: int) -> list[tuple]:
-    """A step's reports in order of length, in groups that are each padded to their longest."""
-    words = []
+Batch = tuple[torch.Tensor, list[Group], torch.Tensor]
+
+
+def draw_batch(lengths: list[int], count: int) -> Batch:
+    """A step's rows end to end, their reports in `count` groups by length, and their targets."""
+    words: list[int] = []
     while sum(words) < BATCH_WORDS:
         words.append(random.choice(lengths))
-    batch = []
-    for rows in torch.tensor(sorted(words)).add(2).chunk(groups):
-        mask = torch.arange(rows.max()) < rows[:, None]
-        # Skewed as words are, so that a sparse update touches few rows.
-        ids = (TABLE_ROWS ** torch.rand(*mask.shape, PARTS)).long() - 1
-        batch.append((ids, mask, torch.randint(SCORES, (int(rows.sum()),))))
-    return batch
+    groups = []
+    for sizes in torch.tensor(sorted(words)).add(2).chunk(count):
+        places = torch.arange(sizes.max())
+        mask = places < sizes[:, None]
+        groups.append(Group(((sizes.cumsum(0) - sizes)[:, None] + places) * mask, mask))
+    rows = sum(words) + 2 * len(words)
+    # Skewed as words are, so that a sparse update touches few rows.
+    return (TABLE_ROWS ** torch.rand(rows, PARTS)).long() - 1, groups, torch.randint(SCORES, (rows,))
 
 
 def pytorch_rate(lengths: list[int], steps: int, sparse: bool, groups: int) -> float:
@@ -93,14 +121,14 @@ def pytorch_rate(lengths: list[int], steps: int, sparse: bool, groups: int) -> f
     if sparse:
         optimisers.append(torch.optim.SparseAdam([network.table.weight]))
 
-    def step(batch) -> int:
-        for ids, mask, targets in batch:
-            functional.cross_entropy(network(ids, mask), targets).backward()
+    def step(batch: Batch) -> int:
+        ids, by_length, targets = batch
+        functional.cross_entropy(network(ids, by_length), targets).backward()
         nn.utils.clip_grad_norm_(dense, 1.0, foreach=True)
         for optimiser in optimisers:
             optimiser.step()
             optimiser.zero_grad()
-        return sum(len(targets) for *_, targets in batch)
+        return len(targets)
 
     warm_up, *batches = [draw_batch(lengths, groups) for _ in range(steps + 1)]
     step(warm_up)
@@ -121,7 +149,7 @@ def radlabel_rate(steps: int, precision: str) -> float:
         return json.loads(Path(folder, "out.gguf.metrics.jsonl").read_text().splitlines()[-1])["rows_per_second"]
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--steps", type=int, default=60)
     parser.add_argument("--rounds", type=int, default=3)

@@ -3,11 +3,13 @@
 import shutil
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import onnx
 from huggingface_hub import hf_hub_download
+from numpy.typing import ArrayLike
 from onnx import TensorProto, helper, numpy_helper
 from onnxruntime.quantization import quantize_dynamic
 from onnxruntime.transformers.optimizer import optimize_model
@@ -26,27 +28,28 @@ def random_bert(layers: int, width: int, feed_forward: int, fused: bool) -> onnx
     the session fuses what it will. Which is faster depends on the processor.
     """
     random = np.random.default_rng(1)
-    nodes, constants = [], []
+    nodes: list[onnx.NodeProto] = []
+    constants: list[TensorProto] = []
 
-    def constant(values):
+    def constant(values: ArrayLike) -> str:
         constants.append(numpy_helper.from_array(np.asarray(values), f"constant{len(constants)}"))
         return constants[-1].name
 
-    def weight(*shape, mean=0.0):
+    def weight(*shape: int, mean: float = 0.0) -> str:
         return constant(mean + 0.02 * random.standard_normal(shape, np.float32))
 
-    def node(operator, *inputs, more_outputs=(), **attributes):
+    def node(operator: str, *inputs: str, more_outputs: Sequence[str] = (), **attributes: object) -> str:
         name, domain = f"node{len(nodes)}", MICROSOFT.domain if operator in FUSED else ""
         nodes.append(helper.make_node(operator, inputs, [name, *more_outputs], name, domain=domain, **attributes))
         return name
 
-    def norm():
+    def norm() -> tuple[str, str]:
         return weight(width, mean=1.0), weight(width)
 
-    def linear(x, inputs, outputs):
+    def linear(x: str, inputs: int, outputs: int) -> str:
         return node("Add", node("MatMul", x, weight(inputs, outputs)), weight(outputs))
 
-    def attend(x):
+    def attend(x: str) -> str:
         if fused:
             return node("Attention", x, weight(width, 3 * width), weight(3 * width), "mask", num_heads=HEADS)
         parts = [node("Reshape", linear(x, width, width), constant([0, 0, HEADS, -1])) for _ in range(3)]
@@ -56,7 +59,7 @@ def random_bert(layers: int, width: int, feed_forward: int, fused: bool) -> onnx
         context = node("MatMul", node("Softmax", node("Add", logits, padding)), value)
         return node("Reshape", node("Transpose", context, perm=orders[0]), constant([0, 0, width]))
 
-    def project_and_norm(x, inputs, residual):
+    def project_and_norm(x: str, inputs: int, residual: str) -> str:
         if fused:
             product = node("MatMul", x, weight(inputs, width))
             return node("SkipLayerNormalization", product, residual, *norm(), weight(width))
@@ -78,7 +81,7 @@ def random_bert(layers: int, width: int, feed_forward: int, fused: bool) -> onnx
     return helper.make_model(graph, opset_imports=opsets, ir_version=9)
 
 
-def quantise(model: onnx.ModelProto, path: Path):
+def quantise(model: onnx.ModelProto, path: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         onnx.save(model, f"{folder}/f32.onnx")
         options = {"DefaultTensorType": TensorProto.FLOAT}
@@ -87,7 +90,7 @@ def quantise(model: onnx.ModelProto, path: Path):
         )
 
 
-def main(folder: Path):
+def main(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(hf_hub_download(MINILM, "tokenizer.json"), folder / "tokenizer.json")
     shutil.copyfile(hf_hub_download(MINILM, "onnx/model_quantized.onnx"), folder / "minilm-plain.onnx")
