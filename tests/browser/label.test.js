@@ -4,6 +4,7 @@ import { test } from "node:test";
 import { CHEST, SPANISH } from "./reports.js";
 import {
   breakWorkers,
+  browser,
   button,
   chooseFiles,
   DIST,
@@ -14,6 +15,7 @@ import {
   marks,
   modelLoaded,
   openPage,
+  PAGE,
   reportBox,
 } from "./site.js";
 
@@ -108,4 +110,29 @@ test("a crashed worker is reported, and the next key starts a new one", async (t
   await reportBox(page).press(".");
   await eventually(() => marks(page), ["No pneumothorax."]);
   errors.splice(0, Infinity, ...errors.filter((error) => !error.includes("sabotage")));
+});
+
+test("the chest model opens when it is chosen again, during its download or after that failed", async (t) => {
+  for (const ending of ["continue", "abort"]) {
+    const context = await browser.newContext({ serviceWorkers: "block" });
+    t.after(() => context.close());
+    const [page, held] = [await context.newPage(), Promise.withResolvers()];
+    for (const file of [/chest\.gguf/, /engine\.wasm/]) {
+      await page.route(file, (route) => held.promise.then(() => route[ending]()), { times: 1 });
+    }
+    await page.goto(PAGE);
+    await field(page, "Model").waitFor();
+    if (ending === "abort") {
+      held.resolve();
+      await page.getByRole("alert").filter({ hasText: "was not opened" }).waitFor();
+    }
+    await field(page, "Model").selectOption({ label: "Entities, Spanish" });
+    await field(page, "Model").selectOption({ label: "Chest X-ray, English" });
+    held.resolve();
+    await modelLoaded(page, /^chest/);
+    // One worker for each model is left, once the chest model's double has closed.
+    await eventually(() => page.workers().length, 2);
+    await reportBox(page).fill("No pneumothorax.");
+    await eventually(() => marks(page), ["No pneumothorax."]);
+  }
 });

@@ -1,6 +1,6 @@
 /** Gives the bytes of the page's own files: from the single file's inside, or else from the cache or the host. */
 
-import { type Content, contentOf, download, keep, openCache } from "./cache.js";
+import { type Content, contentOf, download, inTurn, keep, openCache } from "./cache.js";
 import type { Asset, AssetName } from "./manifest.js";
 
 declare const ASSETS: Record<AssetName, Asset>;
@@ -19,7 +19,7 @@ async function embedded(name: AssetName): Promise<Uint8Array<ArrayBuffer>> {
 }
 
 /** Settles when the page is ready for its user. Writing to the cache before that would hold it up. */
-const ready = Promise.withResolvers<void>();
+const ready = Promise.withResolvers<unknown>();
 const keeping: Promise<void>[] = [];
 
 /** There is no cache over plain HTTP, in some private windows, or on a full disk, and the page works without one. */
@@ -47,14 +47,13 @@ export async function readAsset(name: AssetName): Promise<Uint8Array<ArrayBuffer
   }
 }
 
-/** Call it once the page is ready for its user. */
-export async function workOffline(): Promise<void> {
-  if (singleFile) return;
+/** The page's downloads go into the cache once `settled` has. */
+export function workOffline(settled: Promise<unknown>): void {
+  ready.resolve(settled);
+  // Where service workers are missing or forbidden, the page still works online.
+  if (singleFile || !navigator.serviceWorker) return;
+  inTurn(() => settled.then(() => Promise.all(keeping))).catch(() => {});
+  navigator.serviceWorker.register("service-worker.js").catch(() => {});
   // Whoever installs the app wants all of it offline.
   addEventListener("appinstalled", () => readAsset("es-entities").catch(() => {}));
-  ready.resolve();
-  // The service worker downloads what it does not find in the cache.
-  await Promise.all(keeping);
-  // Where service workers are forbidden, the page still works online.
-  await navigator.serviceWorker?.register("service-worker.js").catch(() => {});
 }

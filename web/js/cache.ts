@@ -3,8 +3,15 @@
 import type { Asset } from "./manifest.js";
 
 /** Each folder of a host has a cache of its own. */
+const name = () => `radlabel ${new URL(".", location.href).pathname}`;
+
 export function openCache(): Promise<Cache> {
-  return caches.open(`radlabel ${new URL(".", location.href).pathname}`);
+  return caches.open(name());
+}
+
+/** The page and the service worker both want the large files on a first visit. Taking turns, only one downloads them. */
+export function inTurn(fill: () => Promise<unknown>): Promise<unknown> {
+  return navigator.locks.request(name(), fill);
 }
 
 /** A file's bytes and media type. */

@@ -14,13 +14,17 @@ declare const FILES_WORKER: string;
 async function main(): Promise<void> {
   // The model loads while the page does.
   const chest = openModel("chest");
-  chest.catch(() => {});
-  const module = await WebAssembly.compile(await readAsset("page"));
+  const compiling = readAsset("page").then((bytes) => WebAssembly.compile(bytes));
+  workOffline(Promise.allSettled([chest, compiling]).then(lull));
+  // Whoever is given a model closes it, so this one is given only once.
+  const unclaimed = [chest];
+  const module = await compiling;
   await init({ module_or_path: module });
   const spawnFiles = spawner(FILES_WORKER);
   document.getElementById("loading")?.remove();
   start({
-    openModel: (source: Parameters<typeof openModel>[0]) => (source === "chest" ? chest : openModel(source)),
+    openModel: (source: Parameters<typeof openModel>[0]) =>
+      (source === "chest" && unclaimed.pop()) || openModel(source),
     /** One worker for each import or export, so that closing it cancels the job and frees its memory. */
     openFiles() {
       const thread = new Thread<FilesApi>(spawnFiles());
@@ -36,10 +40,6 @@ async function main(): Promise<void> {
     save,
     pause: (milliseconds: number) => new Promise((resolve) => setTimeout(resolve, milliseconds)),
   });
-  // The page itself tells of a model that failed.
-  await chest.catch(() => {});
-  await lull();
-  await workOffline();
 }
 
 // A file that is dropped beside its target would replace the page, and all the work in it.

@@ -29,6 +29,8 @@ export async function openModel(source: "chest" | "es-entities" | File) {
   const reading =
     source instanceof File ? source.arrayBuffer().then((bytes) => new Uint8Array(bytes)) : readAsset(source);
   engine ??= readAsset(hasRelaxedSimd() ? "engine" : "engine-strict").then((bytes) => WebAssembly.compile(bytes));
+  // After a failed download, the next model tries again.
+  engine.catch(() => (engine = undefined));
   const setup = gather(engine, reading, backend, gpu);
   // Typing has a worker of its own, so that it never waits behind a batch.
   const typing = new Pool(spawn, setup, 1);

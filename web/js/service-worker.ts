@@ -1,6 +1,6 @@
 /** Starts the page without a network. A version takes over only when all its files are in the cache. */
 
-import { download, keep, openCache } from "./cache.js";
+import { download, inTurn, keep, openCache } from "./cache.js";
 import type { Asset } from "./manifest.js";
 
 declare const self: ServiceWorkerGlobalScope;
@@ -10,12 +10,19 @@ declare const FILES: Record<string, Asset>;
 const folder = new URL(".", location.href);
 
 /** A lazy file is fetched too if the user has wanted an earlier version of it. */
-async function install(): Promise<void> {
+async function fill(assets: Asset[]): Promise<void> {
   const cache = await openCache();
-  for (const asset of Object.values(FILES)) {
+  for (const asset of assets) {
     const wanted = !asset.lazy || (await cache.match(asset.url, { ignoreSearch: true }));
     if (wanted && !(await cache.match(asset.url))) await keep(asset, await download(asset));
   }
+}
+
+async function install(): Promise<void> {
+  const assets = Object.values(FILES);
+  // The files that the page does not read come at once, so that the network is quiet when the user starts.
+  await fill(assets.filter(({ url }) => !/\.(wasm|gguf)\?/.test(url)));
+  await inTurn(() => fill(assets));
   // An open page has its code in memory, and its checksums keep it from loading a file of another version.
   await self.skipWaiting();
 }

@@ -130,7 +130,12 @@ impl Reducible for Models {
             Step::Opened(model) => {
                 // The user may have chosen another model while this one loaded.
                 let wanted = models.loading.take_if(|loading| *loading == model.source).is_some();
-                models.open.retain(|other| other.source.title() != model.source.title());
+                let is_namesake = |other: &Rc<Model>| other.source.title() == model.source.title();
+                // A model that was chosen twice as it loaded arrives twice, and the second must not move the first.
+                if !wanted && models.open.iter().any(is_namesake) {
+                    return self;
+                }
+                models.open.retain(|other| !is_namesake(other));
                 models.open.insert(if wanted { models.open.len() } else { 0 }, model);
             }
         }

@@ -14,6 +14,7 @@ use radlabel_core::{Ontology, Report, Segment, metrics};
 use radlabel_model::Labeller;
 use radlabel_model::backend::FullBackend;
 use radlabel_model::tokenise::Tokeniser;
+use rayon::prelude::*;
 
 use self::data::Data;
 pub use self::loss::cross_entropy;
@@ -28,6 +29,8 @@ use crate::weights::{Model, stable_hash};
 
 /// The f32 reference is slow, so it checks no more validation reports than this.
 const MOST_COMPARED: usize = 400;
+/// The reports that a thread labels at a time.
+const SHARE: usize = 16;
 
 pub type Scores = BTreeMap<String, f64>;
 
@@ -38,8 +41,14 @@ pub struct Outcome {
     pub after: Scores,
 }
 
-pub fn predict<B: FullBackend>(labeller: &Labeller<B>, reports: &[Report]) -> Result<Vec<Report>> {
-    Ok(labeller.label_batch(&Vec::from_iter(reports.iter().map(|report| report.text.as_str())))?)
+/// Labels the reports' texts on all threads.
+pub fn predict<B: FullBackend>(labeller: &Labeller<B>, reports: &[Report]) -> Result<Vec<Report>>
+where
+    Labeller<B>: Sync,
+{
+    let label =
+        |share: &[Report]| labeller.label_batch(&Vec::from_iter(share.iter().map(|report| report.text.as_str())));
+    Ok(reports.par_chunks(SHARE).map(label).collect::<Result<Vec<_>, _>>()?.concat())
 }
 
 pub fn score(labeller: &Labeller, reports: &[Report]) -> Result<Scores> {
@@ -73,6 +82,7 @@ pub fn train(
     let identity = stable_hash(format!("{config:?}{:?}{}", model.card, data.identity()).as_bytes());
     model.weights = run.fit(&joint, &model, &config.training, steps, identity)?;
 
+    run.stage("Scoring the quantised model")?;
     if config.training.calibrate {
         calibrate(&mut model, &data.validation())?;
     }

@@ -251,3 +251,28 @@ fn pretraining_lowers_perplexity_and_gives_a_start() {
     let labeller = run(&config, reports, &start.path().join("out.gguf"), 0).unwrap();
     assert_eq!(labeller.label("air. no fluid.").unwrap().status("pneumothorax"), Some(Status::Present));
 }
+
+#[test]
+fn the_experiments_fill_every_table_and_go_on_where_they_were_stopped() {
+    let (start, ontology) = (checkpoint("bert"), Ontology::chest());
+    let config = config(&start, "training.steps = 2");
+    // Pre-training holds some reports out, so it needs more than a handful.
+    let varied = |i: usize| markup::parse(&format!("{} {}", ".,".repeat(i / 4), CHEST[i % 4]), ontology).unwrap();
+    let data: Vec<_> = (0..40).map(varied).collect();
+    let experiment = |folder: &str, most_steps: usize| {
+        let (output, mut steps) = (start.path().join(folder), 0);
+        let observe = &mut |event: Event| {
+            steps += usize::from(matches!(event, Event::Step { .. }));
+            if steps > most_steps { Err(anyhow::anyhow!("stopped")) } else { Ok(()) }
+        };
+        let run = &mut Run { output: &output, device: Device::Cpu, observe };
+        crate::experiments::experiments(&config, ontology.clone(), data.clone(), data[..4].to_vec(), run)?;
+        anyhow::Ok((fs::read_to_string(output.join("tables.md"))?, steps))
+    };
+    let (tables, steps) = experiment("whole", usize::MAX).unwrap();
+    let has_score = |row: &&str| row.split('|').skip(2).any(|cell| cell.trim().parse::<f64>().is_ok());
+    assert_eq!(tables.lines().filter(has_score).count(), 35, "{tables}");
+    assert!(fs::read_to_string(start.path().join("whole/sweep.svg")).unwrap().starts_with("<svg"));
+    assert!(experiment("stopped", 20).is_err());
+    assert_eq!(experiment("stopped", usize::MAX).unwrap(), (tables, steps - 20));
+}

@@ -17,6 +17,7 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::backend::{Candle, Engine, Source};
+use crate::config::Pruning;
 use crate::weights::generator;
 
 const WIDTH: usize = 32;
