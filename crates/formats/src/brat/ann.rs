@@ -15,6 +15,8 @@ pub struct Annotation<'a> {
     pub span: Span,
     /// Whether there are words between its fragments. brat also splits a span at each line break.
     pub is_discontinuous: bool,
+    /// Whether the line gives the span's text, which has then been checked.
+    pub is_quoted: bool,
     /// Each with its line, name and value.
     pub attributes: Vec<(u64, &'a str, &'a str)>,
 }
@@ -68,5 +70,5 @@ fn text_bound<'a>(rest: &'a str, line: u64, offsets: &Offsets) -> Result<Annotat
         return Err(Fault::Text(span).into());
     }
     let is_discontinuous = fragments.len() > 1 && !actual().eq(offsets.slice(span).split_whitespace());
-    Ok(Annotation { line, kind, span, is_discontinuous, attributes: Vec::new() })
+    Ok(Annotation { line, kind, span, is_discontinuous, is_quoted: !claimed.is_empty(), attributes: Vec::new() })
 }

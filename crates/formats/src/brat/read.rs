@@ -31,7 +31,10 @@ pub fn read(
     let text = text.map_err(|problem| error(&format!("{stem}.txt"), None, problem))?;
     let source = read_text(annotations, options, MAX_RECORD_BYTES, "the file");
     let source = source.map_err(|problem| error(name, None, problem))?;
-    let annotations = ann::parse(&source, &Offsets::new(&text)).map_err(at_line)?;
+    let (text, annotations) = match ann::parse(&source, &Offsets::new(&text)) {
+        Ok(annotations) => (text, annotations),
+        Err(fault) => with_other_line_ends(&text, &source).ok_or_else(|| at_line(fault))?,
+    };
 
     let known =
         |ontology: &Ontology| annotations.iter().filter(|a| ontology.names().any(|name| name == a.kind)).count();
@@ -45,6 +48,13 @@ pub fn read(
     };
     let columns = vec![(field.to_owned(), labels.map_err(|cause| error(name, None, cause.into()))?)];
     Ok((Record { id, text, columns, place: Place::new(name, None) }, preparation))
+}
+
+/// Git and editors change a text's line ends after it was annotated, which moves every span below the first line.
+fn with_other_line_ends<'a>(text: &str, source: &'a str) -> Option<(String, Vec<Annotation<'a>>)> {
+    let text = if text.contains("\r\n") { text.replace("\r\n", "\n") } else { text.replace('\n', "\r\n") };
+    let annotations = ann::parse(source, &Offsets::new(&text)).ok()?;
+    annotations.iter().all(|annotation| annotation.is_quoted).then_some((text, annotations))
 }
 
 /// The ontology's name for an annotation's type, whatever its case and underscores: SpRadIE's own files vary in them.

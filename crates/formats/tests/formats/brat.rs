@@ -33,6 +33,16 @@ fn entities_are_completed_joined_and_freed_of_overlaps() {
 }
 
 #[test]
+fn a_text_whose_line_ends_were_changed_is_read_as_it_was_annotated() {
+    let (unix, windows) = ("Riñón:\n\nquiste", "Riñón:\r\n\r\nquiste");
+    for (annotated, saved, places) in [(unix, windows, "8 14"), (windows, unix, "10 16")] {
+        let annotations = format!("T1\tFinding {places}\tquiste");
+        assert_eq!(read(saved, &annotations).unwrap(), read(annotated, &annotations).unwrap());
+    }
+    assert!(read(unix, "T1\tFinding 10 16").unwrap_err().contains("past the text"));
+}
+
+#[test]
 fn a_fault_has_its_file_and_line_and_no_text() {
     for (line, cause) in [
         ("T2\tFinding 1 6\tquiste", "not the text"),
