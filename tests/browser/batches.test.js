@@ -102,8 +102,12 @@ test("labelling can be paused and cancelled, outlasts a crash, and keeps what is
   await button(page, "Dismiss").click();
   await button(page, "Resume").waitFor();
   const before = await done();
-  await button(page, "Resume").click();
-  await eventually(async () => (await done()) > before, true);
+  // A broken worker that was idle fails only when it is next used, which pauses the job once more.
+  const resumed = async () => {
+    if (await button(page, "Resume").isVisible()) await button(page, "Resume").click();
+    return (await done()) > before;
+  };
+  await eventually(resumed, true);
   await button(page, "Pause").click();
   await page.getByText("Paused.").waitFor();
   await button(page, "Cancel").click();
