@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
-use radlabel_formats::disk::Output;
+use radlabel_formats::disk::{Output, write_whole};
 use radlabel_formats::{Error, Record};
 use serde::{Deserialize, Serialize};
 
-use crate::output::{CHECKPOINT, write_atomically};
+use crate::output::CHECKPOINT;
 
 const VERSION: u32 = 1;
 /// Saving waits for the disk, so it grows rarer as a run grows longer.
@@ -91,7 +91,7 @@ impl Journal {
         let (Self { settings, records, .. }, checksum) = (&*self, self.checksum.clone().finalize());
         let (settings, records, bytes) = (*settings, *records, output.keep()?);
         let checkpoint = Checkpoint { version: VERSION, settings, records, checksum, bytes, out_of_scope };
-        write_atomically(Some(&self.path), &[], |out| Ok(serde_json::to_writer(out, &checkpoint)?))?;
+        write_whole(&self.path, &serde_json::to_vec(&checkpoint)?)?;
         self.saved = Instant::now();
         Ok(())
     }
