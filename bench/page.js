@@ -78,7 +78,7 @@ async function measureArchive(page, path) {
       (window.longest = Math.max(window.longest, ...list.getEntries().map((task) => task.duration)));
     new PerformanceObserver(note).observe({ type: "longtask" });
   });
-  const labelling = await stalls(() => labelArchive(page, path, count));
+  const labelling = await labelArchive(page, path, count, stalls);
   show(`read and label ${count} reports, ${distinct} distinct`, labelling);
 
   const changes = [

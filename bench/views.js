@@ -56,10 +56,11 @@ export async function answerCase(page, text) {
   return time;
 }
 
-export async function labelArchive(page, path, count) {
+/** `measure` is given the wait, which begins once the file has been chosen. */
+export async function labelArchive(page, path, count, measure = timed) {
   await show(page, "Workbench");
   await page.locator(".workbench input[multiple]").setInputFiles(path);
-  return timed(async () => {
+  return measure(async () => {
     await button(page, "Add and label").click();
     await page.locator("#hit-count", { hasText: `${count.toLocaleString("en")} reports` }).waitFor();
     await page.locator("#progress").waitFor({ state: "detached" });
